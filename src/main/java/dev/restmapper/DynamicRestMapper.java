@@ -1,0 +1,396 @@
+package dev.restmapper;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Comparators;
+import dev.restmapper.internal.discovery.GuardedDiscovery;
+import dev.restmapper.internal.discovery.HttpTransport;
+import dev.restmapper.internal.discovery.ReadScope;
+import dev.restmapper.internal.discovery.Transport;
+import dev.restmapper.internal.refresh.Freshness;
+import dev.restmapper.internal.refresh.Reloader;
+import dev.restmapper.internal.refresh.Scheduler;
+import dev.restmapper.internal.refresh.ThreadScheduler;
+import dev.restmapper.internal.refresh.TokenBucket;
+import dev.restmapper.mapping.DiscoverySnapshot;
+import dev.restmapper.mapping.DiscoveryUnavailableException;
+import dev.restmapper.mapping.GroupKind;
+import dev.restmapper.mapping.GroupVersionKind;
+import dev.restmapper.mapping.GroupVersionResource;
+import dev.restmapper.mapping.RestMapper;
+import dev.restmapper.mapping.RestMapping;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * A {@link RestMapper} that follows a cluster's API discovery. It is thread-safe; share one for
+ * each cluster, and close it.
+ *
+ * <pre>{@code
+ * try (DynamicRestMapper mapper = DynamicRestMapper.create(client)) {
+ *   RestMapping mapping = mapper.mappingFor("apps/v1", "Deployment");
+ * }
+ * }</pre>
+ *
+ * <p><b>What a lookup costs.</b> The first loads discovery: two requests, or one more for each
+ * group version on a server without aggregated discovery. A hit takes no lock and sends no request.
+ * A miss reloads before it answers, usually with one conditional request, unless the {@linkplain
+ * Builder#reloadLimit reload limit} refuses; then it answers at once, with {@link
+ * NoMatchException#retryAfter()}. A removal, or the first "no", also asks {@code /readyz}.
+ *
+ * <p><b>What a lookup throws.</b> Besides the errors of {@link RestMapper}, {@link
+ * IllegalStateException} once the mapper is closed. A lookup that times out or is interrupted
+ * throws {@link DiscoveryUnavailableException}.
+ */
+public final class DynamicRestMapper implements RestMapper, AutoCloseable {
+  /** The second argument of a call that has only one. */
+  private static final String NONE = "";
+
+  private final Freshness freshness;
+  private final Lookups lookups;
+  private final Listeners listeners;
+
+  private DynamicRestMapper(Freshness freshness, Scheduler scheduler, Duration timeout) {
+    this.freshness = freshness;
+    lookups = new Lookups(freshness.reloader(), scheduler, timeout);
+    listeners = new Listeners(freshness.reloader(), scheduler);
+  }
+
+  /**
+   * Creates a mapper with the default options. It sends no request until it is used.
+   *
+   * @param client the client whose address and credentials to use; the caller closes it
+   * @return the mapper
+   */
+  public static DynamicRestMapper create(KubernetesClient client) {
+    return builder(client).build();
+  }
+
+  /**
+   * Starts to configure a mapper.
+   *
+   * @param client the client whose address and credentials to use; the caller closes it
+   * @return a builder with the default options
+   */
+  public static Builder builder(KubernetesClient client) {
+    return new Builder(requireNonNull(client, "client"));
+  }
+
+  @Override
+  public RestMapping mappingFor(GroupVersionKind gvk) {
+    return lookups.run((s, k, none) -> s.mappingFor(k), gvk, NONE, (k, none) -> scopeOf(k));
+  }
+
+  @Override
+  public RestMapping mappingFor(String apiVersion, String kind) {
+    return lookups.run(
+        DiscoverySnapshot::mappingFor,
+        apiVersion,
+        kind,
+        (v, k) -> scopeOf(GroupVersionKind.of(v, k)));
+  }
+
+  @Override
+  public RestMapping mappingFor(GroupVersionResource gvr) {
+    return lookups.run(
+        (s, r, none) -> s.mappingFor(r),
+        gvr,
+        NONE,
+        (r, none) -> ReadScope.group(r.group(), r.version()));
+  }
+
+  @Override
+  public RestMapping mappingFor(GroupKind kind, String... versions) {
+    return lookups.run(DiscoverySnapshot::mappingFor, kind, versions, DynamicRestMapper::scopeOf);
+  }
+
+  @Override
+  public List<RestMapping> mappingsFor(GroupKind kind, String... versions) {
+    return lookups.run(DiscoverySnapshot::mappingsFor, kind, versions, DynamicRestMapper::scopeOf);
+  }
+
+  @Override
+  public Optional<RestMapping> find(GroupVersionKind gvk) {
+    return lookups.run((s, k, none) -> s.find(k), gvk, NONE, (k, none) -> scopeOf(k));
+  }
+
+  @Override
+  public Optional<RestMapping> find(GroupKind kind) {
+    return lookups.run((s, k, none) -> s.find(k), kind, NONE, (k, none) -> scopeOf(k));
+  }
+
+  @Override
+  public GroupVersionKind kindFor(GroupVersionResource partial) {
+    return lookups.run((s, p, none) -> s.kindFor(p), partial, NONE, (p, none) -> scopeOf(p));
+  }
+
+  @Override
+  public List<GroupVersionKind> kindsFor(GroupVersionResource partial) {
+    return lookups.run((s, p, none) -> s.kindsFor(p), partial, NONE, (p, none) -> scopeOf(p));
+  }
+
+  @Override
+  public GroupVersionResource resourceFor(GroupVersionResource partial) {
+    return lookups.run((s, p, none) -> s.resourceFor(p), partial, NONE, (p, none) -> scopeOf(p));
+  }
+
+  @Override
+  public List<GroupVersionResource> resourcesFor(GroupVersionResource partial) {
+    return lookups.run((s, p, none) -> s.resourcesFor(p), partial, NONE, (p, none) -> scopeOf(p));
+  }
+
+  @Override
+  public String singularOf(String resource) {
+    var partial = new GroupVersionResource("", "", resource);
+    return lookups
+        .run((s, p, none) -> s.mappingFor(s.resourceFor(p)), partial, NONE, (p, none) -> scopeOf(p))
+        .singular();
+  }
+
+  @Override
+  public RestMapping resolve(String name) {
+    return lookups.run(
+        (s, n, none) -> s.resolve(n), name, NONE, (n, none) -> ReadScope.typedName(n));
+  }
+
+  @Override
+  public List<RestMapping> resolveAll(String name) {
+    return lookups.run(
+        (s, n, none) -> s.resolveAll(n), name, NONE, (n, none) -> ReadScope.typedName(n));
+  }
+
+  @Override
+  public List<RestMapping> category(String name) {
+    return lookups.run((s, n, none) -> s.category(n), name, NONE, (n, none) -> ReadScope.ALL);
+  }
+
+  private static ReadScope scopeOf(GroupVersionKind gvk) {
+    return ReadScope.group(gvk.group(), gvk.version());
+  }
+
+  private static ReadScope scopeOf(GroupKind kind, String... versions) {
+    return ReadScope.group(kind.group(), versions);
+  }
+
+  private static ReadScope scopeOf(GroupVersionResource partial) {
+    return ReadScope.partial(partial.group(), partial.version());
+  }
+
+  /**
+   * Returns the current snapshot. It reads only on first use, or after {@link #reset} or {@link
+   * #invalidate}.
+   *
+   * @return an immutable snapshot, which does not follow later changes
+   * @throws DiscoveryUnavailableException if no read has ever worked
+   * @throws IllegalStateException if the mapper is closed
+   */
+  public DiscoverySnapshot snapshot() {
+    return lookups.snapshot();
+  }
+
+  /**
+   * Blocks for a read of everything that begins after this call. It needs no token and skips
+   * back-off, but waits out the server's {@code Retry-After}. Concurrent calls share a read.
+   *
+   * @return the snapshot after that read
+   * @throws DiscoveryUnavailableException if the read fails or times out; the last snapshot stays
+   * @throws IllegalStateException if the mapper is closed
+   */
+  public DiscoverySnapshot refresh() {
+    return lookups.refresh();
+  }
+
+  /**
+   * Makes later lookups wait for a read that begins after this call. It returns at once, and the
+   * next lookup starts that read. If the read fails, hits use the last snapshot.
+   */
+  public void reset() {
+    freshness.reset();
+  }
+
+  /**
+   * Says that a group is changing; call it from your own CRD informer. It returns at once. Lookups
+   * in that group wait for one later read, and six re-checks follow over about six seconds. Calls
+   * close together share those reads.
+   *
+   * @param group the API group; {@code ""} is the core group
+   */
+  public void invalidate(String group) {
+    freshness.invalidate(requireNonNull(group, "group"));
+  }
+
+  /**
+   * Waits for a kind to be served. All waits share their reads, which start 100 ms apart and slow
+   * to one in 5 s. Cancel the future to stop waiting.
+   *
+   * @param gvk the kind
+   * @param timeout how long to wait
+   * @return its mapping; or, when the time is up, the error that a lookup would then throw
+   * @throws IllegalArgumentException if a name is malformed or the timeout is negative
+   * @throws IllegalStateException if the mapper is closed
+   */
+  public CompletableFuture<RestMapping> awaitKind(GroupVersionKind gvk, Duration timeout) {
+    return await(scopeOf(gvk), s -> s.find(gvk), s -> s.mappingFor(gvk), timeout);
+  }
+
+  /**
+   * Waits for a kind to be served in any version, as {@link #awaitKind(GroupVersionKind, Duration)}
+   * does.
+   *
+   * @param kind the kind
+   * @param timeout how long to wait
+   * @return its mapping in the best version; or the error that a lookup would then throw
+   * @throws IllegalArgumentException if a name is malformed or the timeout is negative
+   * @throws IllegalStateException if the mapper is closed
+   */
+  public CompletableFuture<RestMapping> awaitKind(GroupKind kind, Duration timeout) {
+    return await(scopeOf(kind), s -> s.find(kind), s -> s.mappingFor(kind), timeout);
+  }
+
+  private CompletableFuture<RestMapping> await(
+      ReadScope scope,
+      Function<DiscoverySnapshot, Optional<RestMapping>> find,
+      Function<DiscoverySnapshot, RestMapping> lookup,
+      Duration timeout) {
+    checkArgument(!timeout.isNegative(), "The timeout is negative: %s", timeout);
+    freshness.reloader().view().checkOpen();
+    return freshness.await(
+        scope, find, verdict -> Lookups.conclude(lookup, scope, verdict), timeout);
+  }
+
+  /**
+   * Subscribes to changes. This counts as first use, and the first event lists every mapping as
+   * added. Events come in order, on a thread of the mapper's, after lookups see them. A slow
+   * listener gets merged changes; one that throws is logged and stays subscribed.
+   *
+   * @param listener the listener; it may block and may call the mapper
+   * @return the handle that ends the subscription
+   * @throws IllegalStateException if the mapper is closed
+   */
+  public Registration subscribe(Consumer<MappingChange> listener) {
+    freshness.reloader().view().checkOpen();
+    Registration registration = listeners.add(requireNonNull(listener, "listener"));
+    freshness.ensureLoaded();
+    return registration;
+  }
+
+  /** {@return the mapper's health and counters; this sends no request and never throws} */
+  public MapperStatus status() {
+    Reloader reloader = freshness.reloader();
+    return new MapperStatus(
+        WatchState.valueOf(freshness.watchState().name()),
+        reloader.view(),
+        reloader.history().totals());
+  }
+
+  /** Ends the mapper's threads, watch and pending waits. The client stays open. */
+  @Override
+  public void close() {
+    freshness.close();
+  }
+
+  /** The options of a mapper. */
+  public static final class Builder {
+    /** A read outlives an impatient lookup, so that later lookups gain from it. */
+    private static final Duration SHORTEST_REQUEST_TIMEOUT = Duration.ofSeconds(5);
+
+    private final KubernetesClient client;
+    private int burst = 10;
+    private Duration refill = Duration.ofMillis(200);
+    private Duration timeout = Duration.ofSeconds(10);
+    private Duration pollInterval = Duration.ofSeconds(30);
+    private boolean watchCrds;
+
+    private Builder(KubernetesClient client) {
+      this.client = client;
+    }
+
+    /**
+     * Limits the reloads that misses cause. Only a reload that finds nothing costs a token. The
+     * default is 10 tokens, and one more every 200 ms.
+     *
+     * @param burst the most tokens that can be saved up
+     * @param refill the time to earn one
+     * @return this builder
+     * @throws IllegalArgumentException unless both are positive
+     */
+    public Builder reloadLimit(int burst, Duration refill) {
+      checkArgument(burst > 0, "The burst must be positive, not %s", burst);
+      this.refill = checkPositive(refill, "time to earn a token");
+      this.burst = burst;
+      return this;
+    }
+
+    /**
+     * Sets the longest that a lookup waits for discovery. The default is 10 s. A request gets as
+     * long, and at least 5 s.
+     *
+     * @param timeout the longest wait
+     * @return this builder
+     * @throws IllegalArgumentException unless it is positive
+     */
+    public Builder timeout(Duration timeout) {
+      this.timeout = checkPositive(timeout, "timeout");
+      return this;
+    }
+
+    /**
+     * Sets how often discovery is read in the background, from first use on. The default is 30 s. A
+     * poll costs two conditional requests; without aggregated discovery it slows down to stay under
+     * one request a second.
+     *
+     * @param interval the longest time between polls; zero turns the poll off
+     * @return this builder
+     * @throws IllegalArgumentException if it is negative
+     */
+    public Builder pollInterval(Duration interval) {
+      checkArgument(!interval.isNegative(), "The poll interval is negative: %s", interval);
+      pollInterval = interval;
+      return this;
+    }
+
+    /**
+     * Watches the metadata of CRDs, so that changes are seen within a second. It is off by default,
+     * and needs the right to list and watch CRDs; without it the mapper warns once and polls.
+     *
+     * @return this builder
+     */
+    public Builder watchCrds() {
+      watchCrds = true;
+      return this;
+    }
+
+    /** {@return the mapper; this never blocks, and only the CRD watch starts before first use} */
+    public DynamicRestMapper build() {
+      Duration requestTimeout =
+          Duration.ofNanos(Scheduler.nanos(Comparators.max(timeout, SHORTEST_REQUEST_TIMEOUT)));
+      return build(new HttpTransport(client, requestTimeout), new ThreadScheduler("restmapper"));
+    }
+
+    DynamicRestMapper build(Transport transport, Scheduler scheduler) {
+      Freshness freshness =
+          new Freshness(
+              new GuardedDiscovery(transport, client.getKubernetesSerialization(), scheduler),
+              scheduler,
+              new TokenBucket(burst, Scheduler.nanos(refill)),
+              Scheduler.nanos(pollInterval));
+      DynamicRestMapper mapper = new DynamicRestMapper(freshness, scheduler, timeout);
+      if (watchCrds) {
+        freshness.watchCrds(client);
+      }
+      return mapper;
+    }
+
+    private static Duration checkPositive(Duration duration, String what) {
+      checkArgument(
+          duration.compareTo(Duration.ZERO) > 0, "The %s must be positive, not %s", what, duration);
+      return duration;
+    }
+  }
+}

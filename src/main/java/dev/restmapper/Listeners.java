@@ -1,0 +1,96 @@
+package dev.restmapper;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.restmapper.internal.discovery.Catalog;
+import dev.restmapper.internal.refresh.Identity;
+import dev.restmapper.internal.refresh.Reloader;
+import dev.restmapper.internal.refresh.View;
+import dev.restmapper.mapping.DiscoverySnapshot;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Delivers changes. Each listener is sent the difference between what it last saw and the present,
+ * so a slow one gets merged changes and nothing queues up.
+ */
+final class Listeners {
+  private static final Logger log = LoggerFactory.getLogger(Listeners.class);
+
+  private final Reloader reloader;
+  private final Executor executor;
+  private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
+
+  Listeners(Reloader reloader, Executor executor) {
+    this.reloader = reloader;
+    this.executor = executor;
+    reloader.afterEachRead(() -> subscriptions.forEach(Subscription::wake));
+  }
+
+  Registration add(Consumer<MappingChange> listener) {
+    Subscription subscription = new Subscription(listener);
+    subscriptions.add(subscription);
+    subscription.wake();
+    return () -> subscriptions.remove(subscription);
+  }
+
+  private final class Subscription {
+    private final Consumer<MappingChange> listener;
+
+    // Guarded by this.
+    private boolean delivering;
+    private @Nullable DiscoverySnapshot seen;
+
+    /** Used only while delivering. */
+    private @Nullable DiscoverySnapshot told;
+
+    Subscription(Consumer<MappingChange> listener) {
+      this.listener = listener;
+    }
+
+    synchronized void wake() {
+      if (!delivering && isBehind(reloader.view())) {
+        delivering = true;
+        executor.execute(this::deliver);
+      }
+    }
+
+    private boolean isBehind(View view) {
+      return view.loaded() && !view.closed() && !Identity.same(view.snapshot(), seen);
+    }
+
+    private synchronized @Nullable DiscoverySnapshot next() {
+      View view = reloader.view();
+      delivering = isBehind(view) && subscriptions.contains(this);
+      if (delivering) {
+        seen = view.snapshot();
+        return seen;
+      }
+      return null;
+    }
+
+    private void deliver() {
+      for (DiscoverySnapshot after = next(); after != null; after = next()) {
+        MappingChange change =
+            new MappingChange(requireNonNullElse(told, Catalog.EMPTY.snapshot()), after);
+        if ((told == null || !change.isEmpty()) && subscriptions.contains(this)) {
+          told = after;
+          tell(change);
+        }
+      }
+    }
+
+    private void tell(MappingChange change) {
+      try {
+        listener.accept(change);
+      } catch (Throwable e) {
+        log.warn("A mapping listener failed; it stays subscribed", e);
+      }
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package dev.restmapper;
+
+import dev.restmapper.internal.refresh.ReadHistory;
+import dev.restmapper.internal.refresh.View;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A mapper's health and counters at one moment. The counters start when it is built. */
+public final class MapperStatus {
+  private final WatchState watchState;
+  private final ReadHistory.Totals totals;
+  private final @Nullable Throwable lastError;
+  private final int mappingCount;
+  private final Set<String> unavailableGroupVersions;
+
+  MapperStatus(WatchState watchState, View view, ReadHistory.Totals totals) {
+    this.watchState = watchState;
+    this.totals = totals;
+    lastError = view.reading().error();
+    mappingCount = view.snapshot().mappings().size();
+    unavailableGroupVersions = view.snapshot().unavailableGroupVersions();
+  }
+
+  /** {@return the state of the CRD watch} */
+  public WatchState watchState() {
+    return watchState;
+  }
+
+  /** {@return when the last good read ended; empty before the first} */
+  public Optional<Instant> lastRead() {
+    return Optional.ofNullable(totals.lastRead());
+  }
+
+  /** {@return why the latest read failed; empty again once one works} */
+  public Optional<Throwable> lastError() {
+    return Optional.ofNullable(lastError);
+  }
+
+  /** {@return how many lookups a loaded snapshot could not answer} */
+  public long misses() {
+    return totals.misses();
+  }
+
+  /** {@return how many of those misses the reload limit refused} */
+  public long throttledMisses() {
+    return totals.throttledMisses();
+  }
+
+  /**
+   * Counts the reads, good or failed, by what first asked for each.
+   *
+   * @return counts for {@code load}, {@code miss}, {@code refresh}, {@code reset}, {@code
+   *     invalidate}, {@code poll}, {@code watch}, {@code await} and {@code retry}
+   */
+  public Map<String, Long> reloads() {
+    return totals.reads();
+  }
+
+  /** {@return how many of the {@link #reloads()} failed, under the same keys} */
+  public Map<String, Long> failedReloads() {
+    return totals.failedReads();
+  }
+
+  /** {@return the time spent in all reads} */
+  public Duration reloadTime() {
+    return totals.readTime();
+  }
+
+  /** {@return how many mappings the snapshot has} */
+  public int mappingCount() {
+    return mappingCount;
+  }
+
+  /** {@return the group versions that the snapshot could not read} */
+  public Set<String> unavailableGroupVersions() {
+    return unavailableGroupVersions;
+  }
+
+  @Override
+  public String toString() {
+    return "MapperStatus[watch="
+        + watchState
+        + ", mappings="
+        + mappingCount
+        + ", unavailable="
+        + unavailableGroupVersions
+        + ", lastRead="
+        + totals.lastRead()
+        + ", lastError="
+        + lastError
+        + "]";
+  }
+}

@@ -1,0 +1,170 @@
+package dev.restmapper.internal.discovery;
+
+import static com.google.common.base.Strings.isNullOrEmpty;
+import static com.google.common.base.Strings.nullToEmpty;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
+import dev.restmapper.mapping.GroupVersionKind;
+import dev.restmapper.mapping.RestMapping;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Turns wire documents into mappings. One parser serves one document, and shares its strings. */
+final class WireParser {
+  private final Map<String, String> strings = new HashMap<>();
+  private final Map<List<@Nullable String>, ImmutableSet<String>> sets = new HashMap<>();
+
+  /** The group versions of an aggregated root, in order. */
+  Map<GroupVersion, Contents> aggregated(Wire.Root root, boolean core) {
+    Map<GroupVersion, Contents> listed = new LinkedHashMap<>();
+    for (Wire.Group group : present(root.items())) {
+      String name = group.metadata() == null ? "" : nullToEmpty(group.metadata().name());
+      for (Wire.Version version : present(group.versions())) {
+        GroupVersion where = GroupVersion.of(name, version.version());
+        if (where != null && name.isEmpty() == core) {
+          listed.putIfAbsent(where, aggregated(where, version));
+        }
+      }
+    }
+    return listed;
+  }
+
+  private Contents aggregated(GroupVersion where, Wire.Version version) {
+    if ("Stale".equals(version.freshness())) {
+      return Contents.failed(
+          new ReadFailure("the server cannot reach its APIService, and lists it as Stale"));
+    }
+    Map<String, RestMapping> byPlural = new LinkedHashMap<>();
+    for (Wire.Resource resource : present(version.resources())) {
+      String kind = resource.responseKind() == null ? null : resource.responseKind().kind();
+      boolean namespaced = "Namespaced".equals(resource.scope());
+      RestMapping.Builder builder = start(where, kind, resource.resource(), namespaced);
+      if (builder == null) {
+        continue;
+      }
+      if (!namespaced && !"Cluster".equals(resource.scope())) {
+        return withoutScope(resource.resource());
+      }
+      RestMapping mapping =
+          builder
+              .singular(share(resource.singularResource()))
+              .verbs(share(resource.verbs()))
+              .shortNames(share(resource.shortNames()))
+              .categories(share(resource.categories()))
+              .subresources(
+                  share(
+                      Lists.transform(
+                          present(resource.subresources()), sub -> nullToEmpty(sub.subresource()))))
+              .build();
+      byPlural.putIfAbsent(mapping.gvr().resource(), mapping);
+    }
+    return Contents.of(List.copyOf(byPlural.values()));
+  }
+
+  /** The group versions of a legacy root, in order. */
+  static Set<GroupVersion> legacy(Wire.Root root, boolean core) {
+    List<@Nullable GroupVersion> listed = new ArrayList<>();
+    if (core) {
+      present(root.versions()).forEach(version -> listed.add(GroupVersion.of("", version)));
+    } else {
+      for (Wire.LegacyGroup group : present(root.groups())) {
+        String name = nullToEmpty(group.name());
+        if (!name.isEmpty()) {
+          present(group.versions())
+              .forEach(version -> listed.add(GroupVersion.of(name, version.version())));
+        }
+      }
+    }
+    return ImmutableSet.copyOf(present(listed));
+  }
+
+  /**
+   * The contents of a legacy group version.
+   *
+   * @param handWritten whether a test wrote the document, where a missing scope means cluster scope
+   */
+  Contents legacy(GroupVersion where, Wire.ResourceList list, boolean handWritten) {
+    Map<String, List<@Nullable String>> subresources = new HashMap<>();
+    for (Wire.LegacyResource resource : present(list.resources())) {
+      String name = nullToEmpty(resource.name());
+      int slash = name.indexOf('/');
+      if (slash > 0) {
+        subresources
+            .computeIfAbsent(name.substring(0, slash), parent -> new ArrayList<>())
+            .add(name.substring(slash + 1));
+      }
+    }
+    Map<String, RestMapping> byPlural = new LinkedHashMap<>();
+    for (Wire.LegacyResource resource : present(list.resources())) {
+      RestMapping.Builder builder =
+          start(
+              where, resource.kind(), resource.name(), Boolean.TRUE.equals(resource.namespaced()));
+      if (builder == null) {
+        continue;
+      }
+      if (resource.namespaced() == null && !handWritten) {
+        return withoutScope(resource.name());
+      }
+      RestMapping mapping =
+          builder
+              .singular(share(resource.singularName()))
+              .verbs(share(resource.verbs()))
+              .shortNames(share(resource.shortNames()))
+              .categories(share(resource.categories()))
+              .subresources(share(subresources.get(resource.name())))
+              .build();
+      byPlural.putIfAbsent(mapping.gvr().resource(), mapping);
+    }
+    return Contents.of(List.copyOf(byPlural.values()));
+  }
+
+  /** Returns null for what cannot be addressed: a subresource, or an entry with no kind or name. */
+  private RestMapping.@Nullable Builder start(
+      GroupVersion where, @Nullable String kind, @Nullable String plural, boolean namespaced) {
+    if (isNullOrEmpty(kind) || isNullOrEmpty(plural) || plural.contains("/")) {
+      return null;
+    }
+    try {
+      return RestMapping.builder(
+          new GroupVersionKind(where.group(), where.version(), share(kind)),
+          share(plural),
+          namespaced);
+    } catch (IllegalArgumentException unsafeInUrl) {
+      return null;
+    }
+  }
+
+  private static Contents withoutScope(@Nullable String plural) {
+    return Contents.failed(new ReadFailure("it gives no scope for " + plural));
+  }
+
+  private String share(@Nullable String text) {
+    return text == null ? "" : strings.computeIfAbsent(text, Function.identity());
+  }
+
+  private ImmutableSet<String> share(@Nullable List<@Nullable String> names) {
+    return names == null || names.isEmpty()
+        ? ImmutableSet.of()
+        : sets.computeIfAbsent(names, key -> ImmutableSet.copyOf(present(key)));
+  }
+
+  private static <T> List<T> present(@Nullable List<@Nullable T> list) {
+    if (list == null) {
+      return List.of();
+    }
+    List<T> kept = new ArrayList<>(list.size());
+    for (T element : list) {
+      if (element != null) {
+        kept.add(element);
+      }
+    }
+    return kept;
+  }
+}

@@ -1,0 +1,90 @@
+package dev.restmapper.internal.refresh;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Sets;
+import dev.restmapper.internal.discovery.Reading;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Counts reads and misses, and logs when something starts to fail or recovers. */
+public final class ReadHistory {
+  private static final Logger log = LoggerFactory.getLogger(ReadHistory.class);
+
+  /** The counters at one moment. The maps have every cause, by its lower-case name. */
+  public record Totals(
+      long misses,
+      long throttledMisses,
+      Map<String, Long> reads,
+      Map<String, Long> failedReads,
+      Duration readTime,
+      @Nullable Instant lastRead) {}
+
+  final LongAdder misses = new LongAdder();
+  final LongAdder throttledMisses = new LongAdder();
+  private final Map<Cause, Long> reads = new EnumMap<>(Cause.class);
+  private final Map<Cause, Long> failedReads = new EnumMap<>(Cause.class);
+  private Duration readTime = Duration.ZERO;
+  private @Nullable Instant lastRead;
+
+  synchronized void record(Cause cause, Reading reading, long nanos, Instant now) {
+    reads.merge(cause, 1L, Long::sum);
+    readTime = readTime.plusNanos(nanos);
+    if (reading.error() == null) {
+      lastRead = now;
+    } else {
+      failedReads.merge(cause, 1L, Long::sum);
+    }
+  }
+
+  public synchronized Totals totals() {
+    return new Totals(
+        misses.sum(),
+        throttledMisses.sum(),
+        byName(reads),
+        byName(failedReads),
+        readTime,
+        lastRead);
+  }
+
+  private static Map<String, Long> byName(Map<Cause, Long> counts) {
+    ImmutableMap.Builder<String, Long> named = ImmutableMap.builder();
+    for (Cause cause : Cause.values()) {
+      named.put(Ascii.toLowerCase(cause.name()), counts.getOrDefault(cause, 0L));
+    }
+    return named.buildOrThrow();
+  }
+
+  static void logChange(Reading before, Reading after) {
+    Throwable error = after.error();
+    if (error != null && before.error() == null) {
+      log.warn(
+          "Cannot read API discovery; known kinds keep their last mappings: {}",
+          error.getMessage());
+    } else if (error == null && before.error() != null) {
+      log.info("API discovery is readable again");
+    }
+    Map<String, Throwable> wasDown = before.catalog().failures();
+    Map<String, Throwable> isDown = after.catalog().failures();
+    Set<String> lost = Sets.difference(isDown.keySet(), wasDown.keySet());
+    if (!lost.isEmpty()) {
+      log.warn(
+          "Discovery of {} is unavailable; any last mappings are kept: {}",
+          lost,
+          requireNonNull(isDown.get(lost.iterator().next())).getMessage());
+    }
+    Set<String> back = Sets.difference(wasDown.keySet(), isDown.keySet());
+    if (!back.isEmpty()) {
+      log.info("Discovery of {} is no longer unavailable", back);
+    }
+  }
+}

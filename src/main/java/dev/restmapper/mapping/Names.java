@@ -1,0 +1,89 @@
+package dev.restmapper.mapping;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import java.util.HexFormat;
+import java.util.Locale;
+
+/** What a name may look like, and how to show one that came from outside. */
+final class Names {
+  private static final int LONGEST_SHOWN = 330;
+  private static final CharMatcher SEGMENT =
+      CharMatcher.inRange('a', 'z')
+          .or(CharMatcher.inRange('A', 'Z'))
+          .or(CharMatcher.inRange('0', '9'))
+          .or(CharMatcher.anyOf(".-_"))
+          .precomputed();
+  private static final CharMatcher RESOURCE =
+      CharMatcher.inRange('!', '~').and(CharMatcher.noneOf("/\\?#%")).precomputed();
+
+  private Names() {}
+
+  /** Whether a group or version can stand in a URL path as it is. */
+  static boolean isSegment(String name) {
+    return !name.isEmpty()
+        && name.charAt(0) != '.'
+        && SEGMENT.matchesAllOf(name)
+        && !name.contains("..");
+  }
+
+  /** Extension servers are not held to the rules for CRDs, so this asks only for a safe URL. */
+  static boolean isResource(String name) {
+    return !name.isEmpty()
+        && RESOURCE.matchesAllOf(name)
+        && !name.equals(".")
+        && !name.equals("..");
+  }
+
+  static void checkGroup(String group) {
+    if (!group.isEmpty() && !isSegment(group)) {
+      throw new IllegalArgumentException("Malformed group " + quote(group));
+    }
+  }
+
+  static void checkVersion(String version) {
+    if (!isSegment(checkNotEmpty(version, "version"))) {
+      throw new IllegalArgumentException("Malformed version " + quote(version));
+    }
+  }
+
+  static void check(GroupVersionKind gvk) {
+    checkGroup(gvk.group());
+    checkVersion(gvk.version());
+    checkNotEmpty(gvk.kind(), "kind");
+  }
+
+  static String checkNotEmpty(String name, String what) {
+    checkArgument(!requireNonNull(name, what).isEmpty(), "The %s is empty", what);
+    return name;
+  }
+
+  /** Whether a version in a query stands for any version. */
+  static boolean isAnyVersion(String version) {
+    return version.isEmpty() || version.equals("__internal");
+  }
+
+  static String apiVersion(String group, String version) {
+    return group.isEmpty() ? version : group + "/" + version;
+  }
+
+  static String lower(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+
+  /** Quotes text so that it stays on one line of bounded length in a log. */
+  static String quote(Object value) {
+    StringBuilder out = new StringBuilder("\"");
+    for (char c : Ascii.truncate(value.toString(), LONGEST_SHOWN, "...").toCharArray()) {
+      if (c < ' ' || c > '~') {
+        out.append("\\u").append(HexFormat.of().toHexDigits(c));
+      } else {
+        out.append(c);
+      }
+    }
+    return out.append('"').toString();
+  }
+}

@@ -1,0 +1,114 @@
+package dev.restmapper.testing;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.NamespacedKubernetesClient;
+import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
+import io.fabric8.mockwebserver.Context;
+import io.fabric8.mockwebserver.MockWebServer;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * fabric8's CRUD mock server, with discovery as a real server has it: the built-in kinds of
+ * Kubernetes 1.34, and every served version of each CRD that is created. CRDs become Established at
+ * once, and a type that is not served gives 404. It listens on loopback, over plain HTTP.
+ *
+ * <pre>{@code
+ * try (DiscoveryMockServer server = DiscoveryMockServer.started();
+ *     KubernetesClient client = server.createClient()) {
+ *   ...
+ * }
+ * }</pre>
+ */
+public final class DiscoveryMockServer extends KubernetesMockServer implements AutoCloseable {
+  private final DiscoveryDispatcher dispatcher;
+
+  private DiscoveryMockServer(DiscoveryDispatcher dispatcher) {
+    super(new Context(), new MockWebServer(), dispatcher.expectations, dispatcher, false);
+    this.dispatcher = dispatcher;
+  }
+
+  /** {@return a running server on a free port, with aggregated discovery; close it after use} */
+  public static DiscoveryMockServer started() {
+    DiscoveryMockServer server = new DiscoveryMockServer(new DiscoveryDispatcher());
+    server.init();
+    return server;
+  }
+
+  /**
+   * Chooses the form of discovery.
+   *
+   * @param aggregated true, the default, for aggregated with an ETag; false for legacy only
+   */
+  public void setAggregatedDiscovery(boolean aggregated) {
+    dispatcher.aggregated = aggregated;
+  }
+
+  /**
+   * Makes a group fail as a dead aggregated API does: it is listed as Stale, and its requests give
+   * 503.
+   *
+   * @param group the API group
+   */
+  public void makeUnavailable(String group) {
+    dispatcher.unavailableGroups.add(group);
+  }
+
+  /**
+   * Undoes {@link #makeUnavailable}.
+   *
+   * @param group the API group
+   */
+  public void makeAvailable(String group) {
+    dispatcher.unavailableGroups.remove(group);
+  }
+
+  /**
+   * Delays each discovery reply. A delayed reply is never a 304.
+   *
+   * @param delay the delay; zero, the default, for none
+   * @throws IllegalArgumentException if it is negative
+   */
+  public void setDiscoveryDelay(Duration delay) {
+    checkArgument(!delay.isNegative(), "The delay is negative: %s", delay);
+    dispatcher.delay = Duration.ofMillis(delay.toMillis());
+  }
+
+  /** {@return how many discovery requests have come since the start or the last reset} */
+  public int getDiscoveryRequestCount() {
+    return dispatcher.discoveryRequests.get();
+  }
+
+  /**
+   * Stops serving and listing some API groups or versions.
+   *
+   * @param unsupported names such as {@code apps} or {@code batch/v1}; {@code *} is a wildcard
+   */
+  @Override
+  public void setUnsupported(String... unsupported) {
+    dispatcher.hiddenApiVersions =
+        Stream.of(unsupported)
+            .map(
+                name ->
+                    Pattern.compile("^" + Pattern.quote(name).replace("*", "\\E.*\\Q") + "(/.*)?$"))
+            .toList();
+  }
+
+  /** Creates a stock client whose {@code supports} and {@code hasApiGroup} ask this server. */
+  @Override
+  public NamespacedKubernetesClient createClient(Consumer<KubernetesClientBuilder> customizer) {
+    KubernetesClientBuilder builder = new KubernetesClientBuilder().withConfig(initConfig());
+    customizer.accept(builder);
+    return builder.build().adapt(NamespacedKubernetesClient.class);
+  }
+
+  /** Stops the server. */
+  @Override
+  public void close() {
+    destroy();
+  }
+}

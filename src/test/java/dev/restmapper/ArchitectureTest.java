@@ -1,0 +1,118 @@
+package dev.restmapper;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.ImmutableList;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+  private static final JavaClasses MAIN =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .withImportOption(location -> !location.contains("test-classes"))
+          .importPackages("dev.restmapper");
+
+  /** From the bottom up. */
+  private static final ImmutableList<String> ORDER =
+      ImmutableList.of(
+          ".mapping",
+          ".internal.discovery",
+          ".internal.refresh",
+          "",
+          ".client",
+          ".cache",
+          ".testing",
+          ".josdk",
+          ".micrometer");
+
+  private static int level(JavaClass type) {
+    int level = ORDER.indexOf(type.getPackageName().substring("dev.restmapper".length()));
+    assertThat(level).as("the package of %s", type).isNotNegative();
+    return level;
+  }
+
+  @Test
+  void importsPointDown() {
+    assertThat(MAIN).isNotEmpty();
+    for (JavaClass type : MAIN) {
+      type.getDirectDependenciesFromSelf().stream()
+          .filter(use -> use.getTargetClass().getPackageName().startsWith("dev.restmapper"))
+          .forEach(
+              use ->
+                  assertThat(level(use.getTargetClass()))
+                      .as(use.getDescription())
+                      .isLessThanOrEqualTo(level(type)));
+    }
+    slices().matching("dev.(**)").should().beFreeOfCycles().check(MAIN);
+  }
+
+  @Test
+  void mappingIsPure() {
+    noClasses()
+        .that()
+        .resideInAPackage("..mapping")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(
+            "java\\.(net|nio\\.file|util\\.concurrent)\\..*|java\\.lang\\.(Thread|System)|java\\.time\\.(Clock|Instant)|org\\.slf4j\\..*")
+        .check(MAIN);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "..client, io.fabric8.kubernetes.client.impl..",
+    "..client, io.fabric8.kubernetes.client.dsl.internal..",
+    "..testing, io.fabric8.kubernetes.client.server..",
+    "..testing, io.fabric8.mockwebserver..",
+    "..testing, org.junit..",
+    "..josdk, io.javaoperatorsdk..",
+    "..micrometer, io.micrometer.."
+  })
+  void onlyOnePackageUses(String user, String library) {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(user)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(library)
+        .check(MAIN);
+  }
+
+  @Test
+  void touchesNoJacksonClassButAnnotations() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "com.fasterxml.jackson.core..", "com.fasterxml.jackson.databind..", "tools.jackson..")
+        .check(MAIN);
+  }
+
+  @Test
+  void publicSignaturesShowNoGuavaOrInternalType() {
+    List<JavaClass> shown =
+        MAIN.stream()
+            .filter(
+                type ->
+                    type.getModifiers().contains(JavaModifier.PUBLIC)
+                        && !type.getPackageName().contains("internal"))
+            .flatMap(type -> type.getMembers().stream())
+            .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
+            .flatMap(member -> member.getAllInvolvedRawTypes().stream())
+            .toList();
+    assertThat(shown)
+        .isNotEmpty()
+        .noneMatch(
+            type -> type.getName().matches("com\\.google\\..*|dev\\.restmapper\\.internal\\..*"));
+  }
+}

@@ -1,0 +1,293 @@
+package dev.restmapper;
+
+import static dev.restmapper.support.SimulatedServer.POD;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.Sets;
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.sun.net.httpserver.HttpHandler;
+import dev.restmapper.mapping.DiscoverySnapshot;
+import dev.restmapper.mapping.DiscoveryUnavailableException;
+import dev.restmapper.mapping.GroupVersionKind;
+import dev.restmapper.support.Clients;
+import dev.restmapper.support.Logs;
+import dev.restmapper.support.LoopbackServer;
+import dev.restmapper.support.Recordings;
+import dev.restmapper.support.Waits;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.RequestConfig;
+import io.fabric8.kubernetes.client.RequestConfigBuilder;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Discovery over real HTTP, against a server that misbehaves. */
+@Tag("http")
+class HttpFaultsTest {
+  private static final String TOKEN = "s3cr3t-bearer-token";
+  private static final GroupVersionKind ABSENT =
+      GroupVersionKind.of("absent.example.com/v1", "Thing");
+
+  private LoopbackServer server;
+  private KubernetesClient client;
+
+  @BeforeEach
+  void start() throws IOException {
+    server = new LoopbackServer(Recordings.aggregated("captures/1.34/aggregated"));
+    client = Clients.of(Clients.config(server.url()).withOauthToken(TOKEN));
+  }
+
+  @AfterEach
+  void stop() {
+    client.close();
+    server.close();
+  }
+
+  private static HttpHandler plain(int code, String body) {
+    return exchange -> LoopbackServer.send(exchange, code, body.getBytes(UTF_8));
+  }
+
+  private static HttpHandler gzipped(byte[] body) {
+    return exchange -> {
+      exchange.getResponseHeaders().set("Content-Encoding", "gzip");
+      LoopbackServer.send(exchange, 200, body);
+    };
+  }
+
+  static Stream<Arguments> faults() {
+    String start = "{\"kind\":\"APIGroupDiscoveryList\",\"items\":";
+    byte[] whole = LoopbackServer.gzip(start + "[]}", 1);
+    HttpHandler endless =
+        exchange -> {
+          exchange.sendResponseHeaders(200, 0);
+          try (exchange) {
+            byte[] mebibyte = new byte[1 << 20];
+            for (int i = 0; i < 512; i++) {
+              exchange.getResponseBody().write(mebibyte);
+            }
+          }
+        };
+    HttpHandler cutShort =
+        exchange -> {
+          exchange.sendResponseHeaders(200, 1000);
+          exchange.getResponseBody().write('{');
+          exchange.getResponseBody().close();
+        };
+    return Stream.of(
+        fault(
+            "HTTP 401: Unauthorized",
+            plain(401, "{\"kind\":\"Status\",\"message\":\"Unauthorized\"}")),
+        fault(
+            "HTTP 403: bad *** x",
+            plain(403, "{\"kind\":\"Status\",\"message\":\"bad " + TOKEN + "\\nx\"}")),
+        fault("HTTP 404", plain(404, "404 page not found")),
+        fault("HTTP 429", plain(429, "Too many requests")),
+        fault("HTTP 500", plain(500, "Authorization: Bearer " + TOKEN)),
+        fault("HTML page", plain(200, "\n<html>Sign in</html>")),
+        fault("empty body", plain(200, "")),
+        fault("not a discovery document", plain(200, "{\"ok\":true}")),
+        fault("broken JSON", plain(200, start + "[{\"metadata\":")),
+        fault("broken JSON", plain(200, start + TOKEN.replace('-', '_') + "}")),
+        fault("broken JSON", plain(200, "{\"x\":" + "[".repeat(1_000_000))),
+        fault(
+            "JSON objects and arrays", plain(200, start + "[" + "{},".repeat(3_000_000) + "{}]}")),
+        fault("broken gzip", gzipped(Arrays.copyOf(whole, whole.length - 6))),
+        fault("broken gzip", gzipped("plain".getBytes(UTF_8))),
+        fault("size limit", gzipped(LoopbackServer.gzip("{" + " ".repeat(1 << 20), 300))),
+        fault("size limit", endless),
+        fault("GET /api", cutShort));
+  }
+
+  private static Arguments fault(String message, HttpHandler handler) {
+    return Arguments.of(message, Named.of("fault", handler));
+  }
+
+  /** The build runs this under a 256 MiB heap. */
+  @ParameterizedTest
+  @MethodSource("faults")
+  void aFaultIsNamedAndTheSnapshotStays(String message, HttpHandler fault) {
+    try (var mapper = DynamicRestMapper.create(client);
+        Logs logs = new Logs()) {
+      DiscoverySnapshot before = mapper.snapshot();
+      server.fault = fault;
+      var e = catchThrowableOfType(DiscoveryUnavailableException.class, mapper::refresh);
+      assertThat(e).hasMessageContaining(message);
+      assertThat(e.getCode()).isNotEqualTo(404);
+      assertThat(Throwables.getStackTraceAsString(e) + logs.warnings()).doesNotContain(TOKEN);
+      assertThat(mapper.snapshot()).isSameAs(before);
+      server.fault = null;
+      assertThat(mapper.refresh()).isSameAs(before);
+    }
+  }
+
+  @Test
+  void fabric8sOwnRetriesAreOff() {
+    server.fault = plain(503, "down");
+    try (var mapper = DynamicRestMapper.create(client)) {
+      assertThatThrownBy(() -> mapper.find(POD.gvk()))
+          .isInstanceOf(DiscoveryUnavailableException.class);
+      assertThat(server.paths()).containsExactlyInAnyOrder("/api", "/apis");
+    }
+  }
+
+  @Test
+  void retryAfterIsHeeded() {
+    server.fault =
+        exchange -> {
+          exchange.getResponseHeaders().set("Retry-After", "300");
+          plain(429, "Too many requests").handle(exchange);
+        };
+    try (var mapper = DynamicRestMapper.builder(client).timeout(Duration.ofSeconds(2)).build()) {
+      assertThatThrownBy(() -> mapper.find(POD.gvk())).hasMessageContaining("429");
+      assertThatThrownBy(mapper::refresh).hasMessageContainingAll("timed out", "429");
+      assertThat(server.paths()).hasSize(2);
+    }
+  }
+
+  @Test
+  void aRefusedConnectionIsAnOutage() {
+    try (var nowhere = Clients.of(Clients.config("http://127.0.0.1:" + Clients.freePort()));
+        var mapper = DynamicRestMapper.create(nowhere)) {
+      assertThatThrownBy(() -> mapper.find(POD.gvk()))
+          .isInstanceOf(DiscoveryUnavailableException.class)
+          .hasMessageContaining("GET /api failed");
+    }
+  }
+
+  @Test
+  void aTokenThatCannotBeSentIsNotShown() {
+    try (var broken = Clients.of(Clients.config(server.url()).withOauthToken(TOKEN + "\nmore"));
+        var mapper = DynamicRestMapper.create(broken)) {
+      var e =
+          catchThrowableOfType(DiscoveryUnavailableException.class, () -> mapper.find(POD.gvk()));
+      assertThat(Throwables.getStackTraceAsString(e)).doesNotContain(TOKEN);
+    }
+  }
+
+  @Test
+  void theClientsPrefixAuthAndImpersonationApply() {
+    Map.copyOf(server.bodies).forEach((path, body) -> server.bodies.put("/k8s/one" + path, body));
+    try (var prefixed =
+        Clients.of(Clients.config(server.url() + "/k8s/one").withOauthToken(TOKEN))) {
+      RequestConfig asAlice =
+          new RequestConfigBuilder(prefixed.getConfiguration().getRequestConfig())
+              .withImpersonateUsername("alice")
+              .build();
+      try (var mapper =
+          DynamicRestMapper.create(prefixed.newClient(asAlice).adapt(KubernetesClient.class))) {
+        assertThat(mapper.mappingFor(POD.gvk()).isNamespaced()).isTrue();
+      }
+      assertThat(prefixed.getHttpClient().isClosed()).isFalse();
+    }
+    assertThat(server.paths()).containsExactlyInAnyOrder("/k8s/one/api", "/k8s/one/apis");
+    assertThat(server.exchanges)
+        .allSatisfy(
+            exchange ->
+                assertThat(exchange.getRequestHeaders())
+                    .containsEntry("Authorization", List.of("Bearer " + TOKEN))
+                    .containsEntry("Impersonate-user", List.of("alice"))
+                    .containsEntry("Accept-encoding", List.of("gzip")));
+  }
+
+  @Test
+  void hitsDoNotWaitWhileAReloadHangsAndWaitersCancelNothing() throws Exception {
+    try (var mapper = DynamicRestMapper.builder(client).timeout(Duration.ofMinutes(1)).build()) {
+      mapper.snapshot();
+      CountDownLatch arrived = new CountDownLatch(1);
+      CountDownLatch release = new CountDownLatch(1);
+      server.bodies.put(
+          "/apis",
+          server
+              .bodies
+              .get("/apis")
+              .replace("example.com", "absent.example.com")
+              .replace("Widget", "Thing"));
+      server.fault =
+          exchange -> {
+            arrived.countDown();
+            Uninterruptibles.awaitUninterruptibly(release);
+            server.serve(exchange);
+          };
+      CompletableFuture<Boolean> stillInterrupted = new CompletableFuture<>();
+      Thread waiter =
+          new Thread(
+              () ->
+                  stillInterrupted.complete(
+                      catchThrowable(() -> mapper.find(ABSENT))
+                              instanceof DiscoveryUnavailableException
+                          && Thread.interrupted()));
+      waiter.start();
+      arrived.await();
+      Waits.together(4, () -> assertThat(mapper.resolve("po").gvk()).isEqualTo(POD.gvk()));
+      waiter.interrupt();
+      assertThat(stillInterrupted.get()).isTrue();
+      release.countDown();
+      Waits.until(() -> mapper.snapshot().find(ABSENT).isPresent());
+    }
+  }
+
+  @Test
+  void aServerThatHangsTimesOutAndIsReadAgainLater() {
+    server.fault = exchange -> {};
+    try (var mapper = DynamicRestMapper.builder(client).timeout(Duration.ofMillis(200)).build()) {
+      assertThatThrownBy(() -> mapper.find(POD.gvk()))
+          .isInstanceOf(DiscoveryUnavailableException.class)
+          .hasMessageContaining("timed out after 200 ms");
+      Waits.until(() -> server.paths().size() == 2);
+      server.fault = null;
+      Waits.untilPasses(() -> assertThat(mapper.find(POD.gvk())).isPresent());
+    }
+  }
+
+  @Test
+  void aSlowListenerGetsMergedChangesAndDelaysNobody() throws Exception {
+    Set<Thread> others = Waits.threads("restmapper");
+    try (var mapper = DynamicRestMapper.create(client)) {
+      CountDownLatch release = new CountDownLatch(1);
+      BlockingQueue<MappingChange> slow = new LinkedBlockingQueue<>();
+      BlockingQueue<String> quickThreads = new LinkedBlockingQueue<>();
+      mapper.subscribe(
+          change -> {
+            slow.add(change);
+            Uninterruptibles.awaitUninterruptibly(release);
+          });
+      mapper.subscribe(change -> quickThreads.add(Thread.currentThread().getName()));
+      slow.take();
+      quickThreads.take();
+      String original = server.bodies.get("/apis");
+      for (String plural : List.of("rats", "voles", "shrews")) {
+        server.bodies.put("/apis", original.replace("\"mice\"", '"' + plural + '"'));
+        mapper.refresh();
+        assertThat(quickThreads.take()).startsWith("restmapper");
+      }
+      release.countDown();
+      MappingChange merged = slow.take();
+      assertThat(merged.added()).extracting(m -> m.gvr().resource()).containsOnly("shrews");
+      assertThat(merged.removed()).extracting(m -> m.gvr().resource()).containsOnly("mice");
+      Waits.until(() -> Sets.difference(Waits.threads("restmapper"), others).size() == 1);
+    }
+    Waits.until(() -> others.containsAll(Waits.threads("restmapper")));
+    assertThat(client.raw("/api")).isNotNull();
+  }
+}

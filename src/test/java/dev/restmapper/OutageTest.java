@@ -1,0 +1,226 @@
+package dev.restmapper;
+
+import static dev.restmapper.support.SimulatedServer.GADGET;
+import static dev.restmapper.support.SimulatedServer.POD;
+import static dev.restmapper.support.SimulatedServer.WIDGET;
+import static dev.restmapper.support.SimulatedServer.reply;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.restmapper.internal.discovery.Reply;
+import dev.restmapper.mapping.DiscoverySnapshot;
+import dev.restmapper.mapping.GroupKind;
+import dev.restmapper.mapping.NoMatchException;
+import dev.restmapper.support.Logs;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** An outage is never an absence. */
+class OutageTest extends SimulatedTest {
+  @Test
+  void aFailedReadKeepsHitsAndMakesMissesUnknown() {
+    DynamicRestMapper mapper = warm(options -> options.reloadLimit(1, Duration.ofHours(1)));
+    server.failWith(500);
+    assertUnavailable(() -> mapper.find(WIDGET.gvk()));
+    clock.advance(60_000);
+    assertUnavailable(() -> mapper.find(GADGET.gvk()));
+    assertUnavailable(() -> mapper.category("toys"));
+    assertThat(server.takeRequests()).hasSize(1);
+    assertThat(mapper.mappingFor(POD.gvk())).isEqualTo(POD);
+    assertThat(mapper.status().lastError().orElseThrow()).hasMessageContaining("HTTP 500");
+  }
+
+  @Test
+  void failuresBackOffAndAreLoggedOnce() {
+    try (Logs logs = new Logs()) {
+      DynamicRestMapper mapper = warm();
+      server.failWith(503);
+      for (int i = 0; i < 6000; i++) {
+        assertUnavailable(() -> mapper.find(WIDGET.gvk()));
+        clock.advance(10);
+      }
+      assertThat(server.takeRequests()).hasSizeBetween(12, 20);
+      server.failWith(0);
+      mapper.refresh();
+      assertThat(mapper.status().lastError()).isEmpty();
+      assertThat(logs.warnings()).singleElement().asString().contains("HTTP 503");
+      assertThat(logs.infos()).hasSize(1);
+    }
+  }
+
+  @Test
+  void retryAfterBindsEveryRead() {
+    DynamicRestMapper mapper =
+        warm(
+            options -> options.timeout(Duration.ofSeconds(10)).pollInterval(Duration.ofSeconds(1)));
+    server.override =
+        path ->
+            path.equals("/api")
+                ? reply(500, "")
+                : reply(429, null, Duration.ofSeconds(15), "Too many requests");
+    assertUnavailable(mapper::refresh);
+    server.failWith(0);
+    server.takeRequests();
+    assertUnavailable(() -> mapper.find(WIDGET.gvk()));
+    assertThatThrownBy(mapper::refresh).hasMessageContainingAll("timed out", "429");
+    assertThat(clock.millis()).isEqualTo(10_000);
+    assertThat(server.takeRequests()).isEmpty();
+    assertThat(mapper.refresh().mappings()).contains(POD);
+    assertThat(clock.millis()).isEqualTo(15_000);
+  }
+
+  @Test
+  void hitsSurviveAFailedReadAfterAReset() {
+    DynamicRestMapper mapper = warm();
+    server.failWith(500);
+    mapper.reset();
+    assertThat(mapper.mappingFor(POD.gvk())).isEqualTo(POD);
+    assertThat(mapper.snapshot().mappings()).contains(POD);
+    assertThat(server.takeRequests()).hasSize(2);
+  }
+
+  @Test
+  void aFirstLoadThatFailsIsTriedAgainWithoutTokens() {
+    DynamicRestMapper mapper = cold(options -> options.reloadLimit(1, Duration.ofHours(1)));
+    server.failWith(401);
+    for (int i = 0; i < 3; i++) {
+      assertUnavailable(mapper::snapshot);
+      clock.advance(8000);
+    }
+    server.failWith(0);
+    assertThat(mapper.mappingFor(POD.gvk())).isEqualTo(POD);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aFailingGroupKeepsItsMappingsAndHarmsNoOther(boolean aggregated) {
+    server.aggregated = aggregated;
+    server.served.add(WIDGET);
+    DynamicRestMapper mapper = warm();
+    server.staleGroups.add("example.com");
+    assertThat(mapper.refresh().unavailableGroupVersions()).containsExactly("example.com/v1");
+    assertThat(mapper.mappingFor(WIDGET.gvk())).isEqualTo(WIDGET);
+    assertUnavailable(() -> mapper.find(new GroupKind("example.com", "Other")));
+    assertThat(mapper.find(GADGET.gvk())).isEmpty();
+    assertThatThrownBy(() -> mapper.resolve("others"))
+        .isInstanceOf(NoMatchException.class)
+        .hasMessageContaining("example.com/v1");
+    server.staleGroups.clear();
+    assertThat(mapper.find(new GroupKind("example.com", "Other"))).isEmpty();
+  }
+
+  @Test
+  void aHungLegacyGroupIsLeftBehindAndCollectedLater() {
+    server.aggregated = false;
+    server.served.addAll(List.of(WIDGET, GADGET));
+    CompletableFuture<Reply> hung = new CompletableFuture<>();
+    CompletableFuture<Reply> real = server.get("/apis/example.com/v1", "", null);
+    server.override = path -> path.contains("/example.com/") ? hung : null;
+    DynamicRestMapper mapper = warm();
+    assertThat(mapper.mappingFor(GADGET.gvk())).isEqualTo(GADGET);
+    assertUnavailable(() -> mapper.find(WIDGET.gvk()));
+    assertThat(server.takeRequests()).as("no second request for it").containsExactly("/apis");
+    hung.complete(real.join());
+    clock.advance(0);
+    assertThat(mapper.snapshot()).isEqualTo(DiscoverySnapshot.of(server.served));
+  }
+
+  @Test
+  void aLookupInASlowLegacyGroupWaitsForIt() {
+    server.aggregated = false;
+    server.served.add(WIDGET);
+    CompletableFuture<Reply> slow = new CompletableFuture<>();
+    CompletableFuture<Reply> real = server.get("/apis/example.com/v1", "", null);
+    server.override = path -> path.contains("/example.com/") ? slow : null;
+    clock.schedule(SECONDS.toNanos(3), () -> slow.complete(real.join()));
+    assertThat(cold().mappingFor(WIDGET.gvk())).isEqualTo(WIDGET);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aStartingServerRemovesNothing(boolean aggregated) {
+    server.aggregated = aggregated;
+    server.served.add(WIDGET);
+    DynamicRestMapper mapper = warm();
+    server.served.remove(WIDGET);
+    server.readyz = 500;
+    assertUnavailable(mapper::refresh);
+    assertThat(mapper.mappingFor(WIDGET.gvk())).isEqualTo(WIDGET);
+    assertUnavailable(() -> mapper.find(GADGET.gvk()));
+    server.takeRequests();
+    clock.advance(250);
+    assertThat(server.takeRequests())
+        .as("no ETag is left")
+        .contains("/apis")
+        .doesNotContain("/apis 304");
+    server.readyz = 200;
+    assertThat(mapper.refresh().mappings()).as("a real removal").doesNotContain(WIDGET);
+  }
+
+  @Test
+  void aServerThatGetsReadyBetweenTheReadAndReadyzRemovesNothing() {
+    server.served.add(WIDGET);
+    DynamicRestMapper mapper = warm();
+    server.served.remove(WIDGET);
+    server.inFlight =
+        path -> {
+          if (path.equals("/readyz")) {
+            server.served.add(WIDGET);
+          }
+        };
+    assertThat(mapper.refresh().mappings()).contains(WIDGET);
+  }
+
+  @Test
+  void aStartingServerSaysNoToNoFirstLookup() {
+    server.readyz = 500;
+    assertUnavailable(() -> cold().find(WIDGET.gvk()));
+    assertUnavailable(() -> cold().snapshot());
+    DynamicRestMapper afterAHit = cold();
+    assertThat(afterAHit.mappingFor(POD.gvk())).isEqualTo(POD);
+    assertUnavailable(() -> afterAHit.find(WIDGET.gvk()));
+  }
+
+  @Test
+  void aMissingReadyzIsTrusted() {
+    server.readyz = 404;
+    assertThat(cold().find(WIDGET.gvk())).isEmpty();
+    assertThat(clock.millis()).isZero();
+  }
+
+  @Test
+  void aForbiddenReadyzDelaysTheFirstNoUntilTwoReadsAgree() {
+    server.readyz = 403;
+    assertThat(cold().find(WIDGET.gvk())).isEmpty();
+    assertThat(clock.millis()).isBetween(5000L, 10_000L);
+  }
+
+  @Test
+  void aReadyzThatKeepsFailingDelaysARemovalUntilTwoReadsAgree() {
+    server.served.add(WIDGET);
+    DynamicRestMapper mapper = warm();
+    server.readyz = 500;
+    server.served.remove(WIDGET);
+    assertUnavailable(mapper::refresh);
+    clock.advance(4900);
+    assertThat(mapper.snapshot().mappings()).contains(WIDGET);
+    clock.advance(5000);
+    assertThat(mapper.snapshot().mappings()).doesNotContain(WIDGET);
+  }
+
+  @Test
+  void aRealServerIsNeverTakenForTheMock() {
+    DynamicRestMapper mapper = warm();
+    server.override = path -> reply(404, "");
+    assertUnavailable(mapper::refresh);
+    server.override = path -> reply(200, "{\"kind\":\"List\",\"items\":[]}");
+    assertUnavailable(mapper::refresh);
+    server.override = path -> reply(404, "<html>No such route</html>");
+    assertUnavailable(() -> cold().find(POD.gvk()));
+  }
+}

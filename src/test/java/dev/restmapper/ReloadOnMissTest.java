@@ -1,0 +1,206 @@
+package dev.restmapper;
+
+import static dev.restmapper.support.SimulatedServer.DEPLOYMENT;
+import static dev.restmapper.support.SimulatedServer.GADGET;
+import static dev.restmapper.support.SimulatedServer.POD;
+import static dev.restmapper.support.SimulatedServer.WIDGET;
+import static dev.restmapper.support.SimulatedServer.kind;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatNullPointerException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.restmapper.mapping.DiscoverySnapshot;
+import dev.restmapper.mapping.GroupKind;
+import dev.restmapper.mapping.GroupVersionKind;
+import dev.restmapper.mapping.GroupVersionResource;
+import dev.restmapper.mapping.NoKindMatchException;
+import dev.restmapper.mapping.NoResourceMatchException;
+import dev.restmapper.mapping.RestMapper;
+import dev.restmapper.mapping.RestMapping;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+
+class ReloadOnMissTest extends SimulatedTest {
+  @Test
+  void loadsOnFirstUseWithTwoRequestsAndThenHitsForFree() {
+    DynamicRestMapper mapper = cold(options -> options.pollInterval(Duration.ofSeconds(30)));
+    clock.advance(100_000);
+    assertThat(mapper.status().lastRead()).isEmpty();
+    assertThat(server.takeRequests()).isEmpty();
+    assertThat(mapper.mappingFor("apps/v1", "Deployment")).isEqualTo(DEPLOYMENT);
+    assertThat(mapper.resolve("pods")).isEqualTo(POD);
+    assertThat(mapper.singularOf("Pods")).isEqualTo("pod");
+    assertThat(server.takeRequests()).containsExactly("/api", "/apis");
+    assertThat(mapper.status().lastRead()).contains(clock.wallClock());
+  }
+
+  @Test
+  void everyKindOfLookupReloadsOnAMiss() {
+    var partial = new GroupVersionResource("", "", "widget");
+    List<Function<RestMapper, Object>> lookups =
+        List.of(
+            m -> m.mappingFor(WIDGET.gvk()),
+            m -> m.mappingFor("example.com/v1", "Widget"),
+            m -> m.mappingFor(WIDGET.gvr()),
+            m -> m.mappingFor(WIDGET.gvk().groupKind()),
+            m -> m.mappingsFor(WIDGET.gvk().groupKind(), "v1"),
+            m -> m.find(WIDGET.gvk()),
+            m -> m.find(WIDGET.gvk().groupKind()),
+            m -> m.kindFor(partial),
+            m -> m.kindsFor(partial),
+            m -> m.resourceFor(partial),
+            m -> m.resourcesFor(new GroupVersionResource("example", "", "widget")),
+            m -> m.singularOf("widgets"),
+            m -> m.resolve("widgets.v1.example.com"),
+            m -> m.resolveAll("widget.example"),
+            m -> m.category("toys"));
+    RestMapping toy =
+        RestMapping.builder(WIDGET.gvk(), "widgets", true).categories(List.of("toys")).build();
+    for (boolean aggregated : List.of(true, false)) {
+      server.aggregated = aggregated;
+      for (var lookup : lookups) {
+        server.served.remove(toy);
+        DynamicRestMapper mapper = warm();
+        server.served.add(toy);
+        assertThat(lookup.apply(mapper))
+            .isEqualTo(lookup.apply(DiscoverySnapshot.of(server.served)));
+      }
+    }
+  }
+
+  @Test
+  void badArgumentsSendNothing() {
+    DynamicRestMapper mapper = cold();
+    assertThatIllegalArgumentException().isThrownBy(() -> mapper.mappingFor("a/b/c", "X"));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> mapper.find(new GroupVersionKind("../x", "v1", "X")));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> mapper.awaitKind(new GroupKind("a b", "X"), Duration.ZERO).join());
+    assertThatIllegalArgumentException().isThrownBy(() -> mapper.resolve(""));
+    assertThatNullPointerException().isThrownBy(() -> mapper.find((GroupKind) null));
+    clock.advance(1000);
+    assertThat(server.takeRequests()).isEmpty();
+  }
+
+  @Test
+  void badOptionsAreRefused() {
+    var builder = DynamicRestMapper.builder(UNCONNECTED);
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> builder.reloadLimit(0, Duration.ofSeconds(1)))
+        .withMessageContaining("burst");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> builder.reloadLimit(1, Duration.ZERO))
+        .withMessageContaining("token");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> builder.timeout(Duration.ZERO))
+        .withMessageContaining("timeout");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> builder.pollInterval(Duration.ofSeconds(-1)))
+        .withMessageContaining("poll");
+    Duration forever = Duration.ofSeconds(Long.MAX_VALUE);
+    assertThat(
+            warm(options ->
+                    options
+                        .timeout(forever)
+                        .pollInterval(forever)
+                        .reloadLimit(Integer.MAX_VALUE, forever))
+                .find(WIDGET.gvk()))
+        .isEmpty();
+  }
+
+  @Test
+  void aRefusedMissSaysWhenToTryAgain() {
+    DynamicRestMapper mapper = warm(options -> options.reloadLimit(2, Duration.ofSeconds(1)));
+    Supplier<Optional<Duration>> miss =
+        () ->
+            catchThrowableOfType(NoKindMatchException.class, () -> mapper.mappingFor(WIDGET.gvk()))
+                .retryAfter();
+    assertThat(miss.get()).isEmpty();
+    assertThat(miss.get()).isEmpty();
+    clock.advance(300);
+    assertThat(miss.get()).contains(Duration.ofMillis(700));
+    assertThat(
+            catchThrowableOfType(NoResourceMatchException.class, () -> mapper.resolve("widgets"))
+                .retryAfter())
+        .isPresent();
+    assertThat(server.takeRequests()).containsExactly("/apis 304", "/apis 304");
+    clock.advance(700);
+    assertThat(miss.get()).isEmpty();
+    assertThat(mapper.status().misses()).isEqualTo(5);
+    assertThat(mapper.status().throttledMisses()).isEqualTo(2);
+    assertThat(mapper.status().reloads()).containsEntry("miss", 3L).containsEntry("load", 1L);
+  }
+
+  @Test
+  void fruitfulReloadsAreFree() {
+    DynamicRestMapper mapper = warm(options -> options.reloadLimit(1, Duration.ofHours(1)));
+    for (int i = 0; i < 20; i++) {
+      RestMapping added = kind("example.com", "v1", "Kind" + i);
+      server.served.add(added);
+      assertThat(mapper.mappingFor(added.gvk())).isEqualTo(added);
+    }
+    assertThat(server.takeRequests()).hasSize(20);
+  }
+
+  @Test
+  void refreshResetAndInvalidateNeedNoToken() {
+    DynamicRestMapper mapper = warm(options -> options.reloadLimit(1, Duration.ofHours(1)));
+    assertThat(mapper.find(WIDGET.gvk())).isEmpty();
+    for (Runnable catchUp :
+        List.<Runnable>of(mapper::refresh, mapper::reset, () -> mapper.invalidate("example.com"))) {
+      server.served.add(WIDGET);
+      assertThat(mapper.find(WIDGET.gvk())).isEmpty();
+      catchUp.run();
+      assertThat(mapper.find(WIDGET.gvk())).contains(WIDGET);
+      server.served.remove(WIDGET);
+      catchUp.run();
+      assertThat(mapper.find(WIDGET.gvk())).isEmpty();
+    }
+  }
+
+  @Test
+  void aLegacyMissReadsTheGroupListAndItsOwnGroup() {
+    server.aggregated = false;
+    DynamicRestMapper mapper = warm();
+    server.served.addAll(List.of(WIDGET, GADGET));
+    assertThat(mapper.mappingFor(WIDGET.gvk().groupKind())).isEqualTo(WIDGET);
+    assertThat(server.takeRequests()).containsExactly("/apis", "/apis/example.com/v1");
+    assertThat(mapper.find(GroupVersionKind.of("v1", "Absent"))).isEmpty();
+    assertThat(server.takeRequests()).containsExactly("/api", "/api/v1");
+  }
+
+  @Test
+  void pollingForOneAbsentKindHidesNoOther() {
+    server.aggregated = false;
+    DynamicRestMapper mapper = warm(options -> options.reloadLimit(1, Duration.ofSeconds(1)));
+    assertThat(mapper.find(WIDGET.gvk())).isEmpty();
+    RestMapping inKnownGroup = kind("apps", "v1", "Newcomer");
+    server.served.addAll(List.of(inKnownGroup, GADGET));
+    assertThat(mapper.find(GADGET.gvk())).isEmpty();
+    assertThat(mapper.find(inKnownGroup.gvk())).isEmpty();
+    clock.advance(1000);
+    assertThat(mapper.find(WIDGET.gvk())).isEmpty();
+    assertThat(mapper.snapshot().mappings()).contains(GADGET, inKnownGroup);
+  }
+
+  @Test
+  void aClosedMapperThrows() {
+    DynamicRestMapper mapper = warm(options -> options.pollInterval(Duration.ofSeconds(1)));
+    var pending = mapper.awaitKind(WIDGET.gvk(), Duration.ofHours(1));
+    mapper.close();
+    mapper.close();
+    assertThatThrownBy(() -> pending.getNow(null)).hasCauseInstanceOf(IllegalStateException.class);
+    assertThatIllegalStateException().isThrownBy(() -> mapper.mappingFor(POD.gvk()));
+    assertThatIllegalStateException().isThrownBy(mapper::snapshot);
+    assertThatIllegalStateException().isThrownBy(mapper::refresh);
+    assertThatIllegalStateException().isThrownBy(() -> mapper.subscribe(change -> {}));
+    assertThat(clock.pendingTasks()).isZero();
+  }
+}

@@ -1,0 +1,49 @@
+package dev.restmapper;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.restmapper.mapping.DiscoveryUnavailableException;
+import dev.restmapper.support.Clients;
+import dev.restmapper.support.FakeScheduler;
+import dev.restmapper.support.SimulatedServer;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
+import java.util.function.UnaryOperator;
+
+/** A mapper on a simulated server and clock. */
+abstract class SimulatedTest {
+  /** Only its JSON parser is used. */
+  static final KubernetesClient UNCONNECTED = Clients.of(Clients.config("http://127.0.0.1:1"));
+
+  final FakeScheduler clock = new FakeScheduler();
+  final SimulatedServer server = new SimulatedServer();
+
+  DynamicRestMapper cold(UnaryOperator<DynamicRestMapper.Builder> options) {
+    return options
+        .apply(DynamicRestMapper.builder(UNCONNECTED).pollInterval(Duration.ZERO))
+        .build(server, clock);
+  }
+
+  DynamicRestMapper cold() {
+    return cold(options -> options);
+  }
+
+  /** A loaded mapper, whose requests so far are forgotten. */
+  DynamicRestMapper warm(UnaryOperator<DynamicRestMapper.Builder> options) {
+    DynamicRestMapper mapper = cold(options);
+    mapper.snapshot();
+    server.takeRequests();
+    return mapper;
+  }
+
+  DynamicRestMapper warm() {
+    return warm(options -> options);
+  }
+
+  static void assertUnavailable(Runnable lookup) {
+    assertThatThrownBy(lookup::run)
+        .isInstanceOf(DiscoveryUnavailableException.class)
+        .cause()
+        .isNotNull();
+  }
+}

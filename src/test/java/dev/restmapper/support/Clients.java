@@ -1,0 +1,65 @@
+package dev.restmapper.support;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.http.BasicBuilder;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.Interceptor;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.Collection;
+
+/** Clients for loopback servers. */
+public final class Clients {
+  private Clients() {}
+
+  public static ConfigBuilder config(String url) {
+    checkArgument(url.matches("https?://127\\.0\\.0\\.1:\\d+.*"), "Not loopback: %s", url);
+    return new ConfigBuilder(Config.empty())
+        .withMasterUrl(url)
+        .withTrustCerts(true)
+        .withNamespace("default");
+  }
+
+  public static KubernetesClient of(ConfigBuilder config) {
+    return new KubernetesClientBuilder().withConfig(config.build()).build();
+  }
+
+  /** A client that notes each request, as {@code METHOD path?query}, before it is sent. */
+  public static KubernetesClient recording(Config config, Collection<String> requests) {
+    Interceptor recorder =
+        new Interceptor() {
+          @Override
+          public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
+            String query = request.uri().getRawQuery();
+            requests.add(
+                request.method()
+                    + " "
+                    + request.uri().getRawPath()
+                    + (query == null ? "" : "?" + query));
+          }
+        };
+    return new KubernetesClientBuilder()
+        .withConfig(config)
+        .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("recorder", recorder))
+        .build();
+  }
+
+  public static boolean isDiscovery(String request) {
+    return request.matches("GET /(readyz|api(/v1)?|apis(/[^/]+){0,2})");
+  }
+
+  public static int freePort() {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,310 @@
+package dev.restmapper.support;
+
+import static com.google.common.base.Preconditions.checkState;
+import static com.google.common.base.Strings.nullToEmpty;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.NamespaceBuilder;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.rbac.ClusterRoleBindingBuilder;
+import io.fabric8.kubernetes.api.model.rbac.ClusterRoleBuilder;
+import io.fabric8.kubernetes.api.model.rbac.RoleBindingBuilder;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyPairGenerator;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/**
+ * Runs etcd and kube-apiserver on loopback for a test class, from the folder named by {@code
+ * KUBEBUILDER_ASSETS}. Without that variable the class is skipped.
+ */
+public final class KubeApiServer implements BeforeAllCallback, AfterAllCallback, AutoCloseable {
+  private static final String ASSETS = nullToEmpty(System.getenv("KUBEBUILDER_ASSETS"));
+  private static final int USERS = 50;
+
+  private final List<String> extraFlags;
+  private final AtomicInteger users = new AtomicInteger();
+  private final Thread killer = new Thread(this::kill);
+  private Path state;
+  private int port;
+  private int ownCrdWatches;
+  private String etcdUrl;
+  private volatile Process etcd;
+  private volatile Process apiserver;
+  private KubernetesClient admin;
+
+  public KubeApiServer(String... extraFlags) {
+    this.extraFlags = List.of(extraFlags);
+  }
+
+  public static Path binary(String name) {
+    return Path.of(ASSETS, name);
+  }
+
+  @Override
+  public void beforeAll(ExtensionContext context) throws Exception {
+    assumeTrue(!ASSETS.isEmpty(), "KUBEBUILDER_ASSETS is not set; scripts/test sets it");
+    start();
+  }
+
+  public void start() throws IOException, GeneralSecurityException {
+    checkState(
+        Files.isExecutable(binary("kube-apiserver")),
+        "No kube-apiserver in KUBEBUILDER_ASSETS (%s)",
+        ASSETS);
+    state = Files.createTempDirectory("kube-apiserver");
+    Runtime.getRuntime().addShutdownHook(killer);
+    KeyPairGenerator rsa = KeyPairGenerator.getInstance("RSA");
+    rsa.initialize(2048);
+    String key =
+        Base64.getMimeEncoder().encodeToString(rsa.generateKeyPair().getPrivate().getEncoded());
+    Files.writeString(
+        state.resolve("sa.key"),
+        "-----BEGIN PRIVATE KEY-----\n" + key + "\n-----END PRIVATE KEY-----\n");
+    List<String> tokens = new ArrayList<>(List.of("token-of-admin,admin,0,system:masters"));
+    IntStream.rangeClosed(1, USERS)
+        .forEach(i -> tokens.add("token-of-user" + i + ",user" + i + "," + i));
+    Files.write(state.resolve("tokens.csv"), tokens);
+    etcdUrl = "http://127.0.0.1:" + Clients.freePort();
+    String peer = "http://127.0.0.1:" + Clients.freePort();
+    etcd =
+        run(
+            "etcd",
+            List.of(
+                "--data-dir=" + state.resolve("etcd"),
+                "--listen-client-urls=" + etcdUrl,
+                "--advertise-client-urls=" + etcdUrl,
+                "--listen-peer-urls=" + peer,
+                "--initial-advertise-peer-urls=" + peer,
+                "--initial-cluster=default=" + peer));
+    port = Clients.freePort();
+    admin = Clients.of(config("admin"));
+    launch();
+    awaitReady();
+    ownCrdWatches = watchGauge("customresourcedefinitions");
+  }
+
+  private Process run(String name, List<String> flags) throws IOException {
+    List<String> command = new ArrayList<>(List.of(binary(name).toString()));
+    command.addAll(flags);
+    return new ProcessBuilder(command)
+        .redirectErrorStream(true)
+        .redirectOutput(state.resolve(name + ".log").toFile())
+        .start();
+  }
+
+  /** Starts kube-apiserver, and returns before it is ready. */
+  public void launch() throws IOException {
+    List<String> flags =
+        new ArrayList<>(
+            List.of(
+                "--etcd-servers=" + etcdUrl,
+                "--bind-address=127.0.0.1",
+                "--advertise-address=127.0.0.1",
+                "--endpoint-reconciler-type=none",
+                "--secure-port=" + port,
+                "--cert-dir=" + state.resolve("certs"),
+                "--token-auth-file=" + state.resolve("tokens.csv"),
+                "--authorization-mode=RBAC",
+                "--disable-admission-plugins=ServiceAccount",
+                "--service-account-issuer=https://localhost",
+                "--service-account-key-file=" + state.resolve("sa.key"),
+                "--service-account-signing-key-file=" + state.resolve("sa.key"),
+                "--service-cluster-ip-range=127.1.0.0/24"));
+    flags.addAll(extraFlags);
+    apiserver = run("kube-apiserver", flags);
+  }
+
+  public void awaitReady() {
+    try (KubernetesClient probe = Clients.of(config("admin").withRequestRetryBackoffLimit(0))) {
+      Waits.untilPasses(
+          () -> {
+            if (!apiserver.isAlive()) {
+              throw new IllegalStateException(
+                  "kube-apiserver ended:\n"
+                      + Files.readString(state.resolve("kube-apiserver.log")));
+            }
+            assertThat(probe.raw("/readyz")).isEqualTo("ok");
+            assertThat(probe.namespaces().withName("default").get()).isNotNull();
+          });
+    }
+  }
+
+  /** Kills kube-apiserver. Its data stays. */
+  public void crash() {
+    apiserver.destroyForcibly().onExit().join();
+  }
+
+  public void restart() throws IOException {
+    crash();
+    launch();
+    awaitReady();
+  }
+
+  public String file(String name) {
+    return state.resolve(name).toString();
+  }
+
+  /** How many watches clients hold on a resource, by the server's own count, less its own. */
+  public int openWatches(String plural) {
+    return watchGauge(plural) - (plural.equals("customresourcedefinitions") ? ownCrdWatches : 0);
+  }
+
+  private int watchGauge(String plural) {
+    return admin
+        .raw("/metrics")
+        .lines()
+        .filter(
+            line ->
+                line.startsWith("apiserver_longrunning_requests{")
+                    && line.contains("resource=\"" + plural + "\"")
+                    && line.contains("WATCH"))
+        .mapToInt(line -> Integer.parseInt(line.substring(line.lastIndexOf(' ') + 1)))
+        .sum();
+  }
+
+  public int port() {
+    return port;
+  }
+
+  /** A shared client with every right. Do not close it. */
+  public KubernetesClient admin() {
+    return admin;
+  }
+
+  /** The name of a user that has no rights, and that no other test has. */
+  public String newUser() {
+    checkState(users.get() < USERS);
+    return "user" + users.incrementAndGet();
+  }
+
+  public ConfigBuilder config(String user) {
+    return Clients.config("https://127.0.0.1:" + port).withOauthToken("token-of-" + user);
+  }
+
+  public KubernetesClient client(String user) {
+    return Clients.of(config(user));
+  }
+
+  public Path kubeconfig(String user) throws IOException {
+    return Files.writeString(
+        state.resolve(user + ".kubeconfig"),
+        """
+        apiVersion: v1
+        kind: Config
+        current-context: test
+        clusters: [{name: test, cluster: {server: "https://127.0.0.1:%d", insecure-skip-tls-verify: true}}]
+        users: [{name: test, user: {token: token-of-%s}}]
+        contexts: [{name: test, context: {cluster: test, user: test}}]
+        """
+            .formatted(port, user));
+  }
+
+  public void createNamespace(String name) {
+    admin
+        .resource(new NamespaceBuilder().withNewMetadata().withName(name).endMetadata().build())
+        .serverSideApply();
+  }
+
+  /**
+   * Sets a user's verbs on all of a group, in a namespace or (null) everywhere, and waits for it.
+   */
+  public void grant(String user, String namespace, String group, String... verbs) {
+    String name = String.join("-", user, nullToEmpty(namespace), group, "grant");
+    admin
+        .resource(
+            new ClusterRoleBuilder()
+                .withNewMetadata()
+                .withName(name)
+                .endMetadata()
+                .addNewRule()
+                .withApiGroups(group)
+                .withResources("*")
+                .withVerbs(verbs)
+                .endRule()
+                .build())
+        .serverSideApply();
+    var subject =
+        new io.fabric8.kubernetes.api.model.rbac.Subject(
+            "rbac.authorization.k8s.io", "User", user, null);
+    var role =
+        new io.fabric8.kubernetes.api.model.rbac.RoleRef(
+            "rbac.authorization.k8s.io", "ClusterRole", name);
+    ObjectMeta metadata = new ObjectMetaBuilder().withName(name).withNamespace(namespace).build();
+    HasMetadata binding =
+        namespace == null
+            ? new ClusterRoleBindingBuilder()
+                .withMetadata(metadata)
+                .withSubjects(subject)
+                .withRoleRef(role)
+                .build()
+            : new RoleBindingBuilder()
+                .withMetadata(metadata)
+                .withSubjects(subject)
+                .withRoleRef(role)
+                .build();
+    admin.resource(binding).serverSideApply();
+    var review =
+        new io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewBuilder()
+            .withNewSpec()
+            .withUser(user)
+            .withNewResourceAttributes()
+            .withNamespace(namespace)
+            .withGroup(group)
+            .withResource("any")
+            .withVerb(verbs[verbs.length - 1])
+            .endResourceAttributes()
+            .endSpec()
+            .build();
+    Waits.until(
+        () ->
+            admin
+                .authorization()
+                .v1()
+                .subjectAccessReview()
+                .create(review)
+                .getStatus()
+                .getAllowed());
+  }
+
+  private void kill() {
+    Stream.of(apiserver, etcd)
+        .filter(Objects::nonNull)
+        .forEach(process -> process.destroyForcibly().onExit().join());
+  }
+
+  @Override
+  public void afterAll(ExtensionContext context) throws IOException {
+    close();
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (admin != null) {
+      admin.close();
+    }
+    if (state != null) {
+      kill();
+      Runtime.getRuntime().removeShutdownHook(killer);
+      MoreFiles.deleteRecursively(state, RecursiveDeleteOption.ALLOW_INSECURE);
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package dev.restmapper.support;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Iterables;
+import dev.restmapper.DynamicRestMapper;
+import dev.restmapper.MappingChange;
+import dev.restmapper.mapping.DiscoverySnapshot;
+import dev.restmapper.mapping.GroupVersionResource;
+import dev.restmapper.mapping.RestMapping;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** A listener that adds its events up, so that tests need no lookup that could reload. */
+public final class Mirror implements Consumer<MappingChange> {
+  public final List<RestMapping> removed = new CopyOnWriteArrayList<>();
+  private final Map<GroupVersionResource, RestMapping> mappings = new HashMap<>();
+
+  public static Mirror of(DynamicRestMapper mapper) {
+    Mirror mirror = new Mirror();
+    mapper.subscribe(mirror);
+    mirror.await("apps", found -> !found.isEmpty());
+    return mirror;
+  }
+
+  @Override
+  public synchronized void accept(MappingChange change) {
+    removed.addAll(change.removed());
+    change.removed().forEach(m -> mappings.remove(m.gvr()));
+    Iterables.concat(change.added(), change.changed()).forEach(m -> mappings.put(m.gvr(), m));
+    notifyAll();
+  }
+
+  /** Waits until the mappings of the groups that end with this are those of the CRDs. */
+  public void awaitExactly(String groupSuffix, CustomResourceDefinition... crds) {
+    await(groupSuffix, Set.copyOf(DiscoverySnapshot.fromCrds(List.of(crds)).mappings())::equals);
+  }
+
+  public synchronized void await(String groupSuffix, Predicate<Set<RestMapping>> condition) {
+    long end = System.nanoTime() + SECONDS.toNanos(60);
+    while (!condition.test(in(groupSuffix))) {
+      assertThat(end - System.nanoTime()).as("still %s", in(groupSuffix)).isPositive();
+      try {
+        wait(1000);
+      } catch (InterruptedException e) {
+        throw new AssertionError(e);
+      }
+    }
+  }
+
+  private Set<RestMapping> in(String groupSuffix) {
+    return mappings.values().stream()
+        .filter(m -> m.gvk().group().endsWith(groupSuffix))
+        .collect(Collectors.toSet());
+  }
+}

@@ -1,0 +1,109 @@
+package dev.restmapper.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Ascii;
+import com.google.common.hash.Hashing;
+import dev.restmapper.internal.discovery.ApiPath;
+import dev.restmapper.internal.discovery.Reply;
+import dev.restmapper.internal.discovery.Transport;
+import dev.restmapper.mapping.GroupVersionKind;
+import dev.restmapper.mapping.RestMapping;
+import dev.restmapper.testing.ServedDocuments;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** An API server's discovery, in memory. */
+public final class SimulatedServer implements Transport {
+  public static final RestMapping POD = kind("", "v1", "Pod");
+  public static final RestMapping DEPLOYMENT = kind("apps", "v1", "Deployment");
+  public static final RestMapping WIDGET = kind("example.com", "v1", "Widget");
+  public static final RestMapping GADGET = kind("other.example.com", "v1", "Gadget");
+
+  public final List<RestMapping> served = new CopyOnWriteArrayList<>(List.of(POD, DEPLOYMENT));
+  public final Set<String> staleGroups = ConcurrentHashMap.newKeySet();
+  public volatile boolean aggregated = true;
+  public volatile int readyz = 200;
+  public volatile boolean closed;
+
+  /** Answers a path in place of the server, unless it returns null. */
+  public volatile Function<String, CompletableFuture<Reply>> override = path -> null;
+
+  /** Runs once a reply has been made, and before the mapper gets it. */
+  public volatile Consumer<String> inFlight = path -> {};
+
+  private final List<String> requests = new ArrayList<>();
+
+  public static RestMapping kind(String group, String version, String kind) {
+    return RestMapping.builder(
+            new GroupVersionKind(group, version, kind), Ascii.toLowerCase(kind) + "s", true)
+        .verbs(List.of("list", "watch"))
+        .build();
+  }
+
+  public static CompletableFuture<Reply> reply(int code, String body) {
+    return reply(code, null, Duration.ZERO, body);
+  }
+
+  public static CompletableFuture<Reply> reply(
+      int code, String etag, Duration retryAfter, String body) {
+    return CompletableFuture.completedFuture(
+        new Reply(code, etag, retryAfter, false, List.of(body.getBytes(UTF_8))));
+  }
+
+  /** Makes every request fail with this status, or none for 0. */
+  public void failWith(int code) {
+    override = path -> code == 0 ? null : reply(code, "broken");
+  }
+
+  /** Returns and forgets the requests so far. A 304 is marked as one. */
+  public List<String> takeRequests() {
+    synchronized (requests) {
+      List<String> taken = List.copyOf(requests);
+      requests.clear();
+      return taken;
+    }
+  }
+
+  @Override
+  public CompletableFuture<Reply> get(String path, String accept, String etag) {
+    CompletableFuture<Reply> reply = override.apply(path);
+    String note = "";
+    if (reply == null && path.equals("/readyz")) {
+      reply = reply(readyz, "ok");
+    } else if (reply == null) {
+      ApiPath api = ApiPath.parse(path);
+      String body = ServedDocuments.body(api, served, staleGroups, aggregated).orElse(null);
+      String tag =
+          body != null && aggregated
+              ? "\"" + Hashing.sha256().hashString(body, UTF_8) + "\""
+              : null;
+      if (!api.version().isEmpty() && staleGroups.contains(api.group())) {
+        reply = reply(503, "service unavailable");
+      } else if (tag != null && tag.equals(etag)) {
+        note = " 304";
+        reply = reply(304, "");
+      } else {
+        reply =
+            body == null ? reply(404, "404 page not found") : reply(200, tag, Duration.ZERO, body);
+      }
+    }
+    synchronized (requests) {
+      requests.add(path + note);
+    }
+    inFlight.accept(path);
+    return reply;
+  }
+
+  @Override
+  public boolean isClosed() {
+    return closed;
+  }
+}
