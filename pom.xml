@@ -27,6 +27,7 @@
     <fabric8.version>7.9.0</fabric8.version>
     <junit.version>5.14.5</junit.version>
     <slf4j.version>2.0.17</slf4j.version>
+    <excludedGroups>soak</excludedGroups>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-test-sources/.*</errorprone>
   </properties>
 
@@ -81,7 +82,26 @@
       <artifactId>junit-jupiter-api</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- For dev.restmapper.josdk -->
+    <dependency>
+      <groupId>io.javaoperatorsdk</groupId>
+      <artifactId>operator-framework-core</artifactId>
+      <version>5.2.3</version>
+      <optional>true</optional>
+    </dependency>
+    <!-- For dev.restmapper.micrometer -->
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.16.3</version>
+      <optional>true</optional>
+    </dependency>
 
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>openshift-client</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
@@ -126,7 +146,7 @@
         <version>3.3.1</version>
       </plugin>
       <plugin>
-        <!-- The examples are built and tested with the tests, and so stay out of the jar. -->
+        <!-- The examples and the consumer are compiled and linted with the tests, and so stay out of the jar. -->
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>build-helper-maven-plugin</artifactId>
         <version>3.6.2</version>
@@ -134,7 +154,9 @@
           <execution>
             <id>examples</id>
             <goals><goal>add-test-source</goal></goals>
-            <configuration><sources><source>examples/src</source></sources></configuration>
+            <configuration>
+              <sources><source>examples/src</source><source>consumer/src/main/java</source></sources>
+            </configuration>
           </execution>
         </executions>
       </plugin>
@@ -157,6 +179,10 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
+        <configuration>
+          <!-- Named, so that the goal tests the jar even when it is run on its own. -->
+          <classesDirectory>${project.build.directory}/${project.build.finalName}.jar</classesDirectory>
+        </configuration>
         <executions>
           <execution>
             <goals><goal>integration-test</goal><goal>verify</goal></goals>
@@ -171,6 +197,30 @@
             <manifestEntries><Automatic-Module-Name>dev.restmapper</Automatic-Module-Name></manifestEntries>
           </archive>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.3.1</version>
+        <executions>
+          <execution>
+            <goals><goal>jar-no-fork</goal></goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <configuration>
+          <doclint>all</doclint>
+          <failOnWarnings>true</failOnWarnings>
+          <excludePackageNames>dev.restmapper.internal.*</excludePackageNames>
+          <quiet>true</quiet>
+        </configuration>
+        <executions>
+          <execution>
+            <goals><goal>jar</goal></goals>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-install-plugin</artifactId>
@@ -205,6 +255,7 @@
       <!-- -Dquick compiles without the linters, into a folder of its own so that they still see every change. -->
       <id>quick</id>
       <activation><property><name>quick</name></property></activation>
+      <properties><maven.javadoc.skip>true</maven.javadoc.skip></properties>
       <build><directory>${project.basedir}/target/quick</directory></build>
     </profile>
     <profile>
@@ -250,6 +301,99 @@
                 </configuration>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- -Dhttp=jdk or -Dhttp=okhttp: fabric8 prefers either to its default, Vert.x. -->
+      <id>http</id>
+      <activation><property><name>http</name></property></activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.fabric8</groupId>
+          <artifactId>kubernetes-httpclient-${http}</artifactId>
+          <version>${fabric8.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>soak</id>
+      <properties>
+        <excludedGroups/>
+        <it.test>SoakIT</it.test>
+      </properties>
+    </profile>
+    <profile>
+      <!-- -Dapi.baseline=FILE fails the build on any break with that earlier jar. -->
+      <id>compatibility</id>
+      <activation><property><name>api.baseline</name></property></activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.26.1</version>
+            <configuration>
+              <oldVersion><file><path>${api.baseline}</path></file></oldVersion>
+              <parameter>
+                <excludes><exclude>dev.restmapper.internal</exclude></excludes>
+                <onlyModified>true</onlyModified>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+              </parameter>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals><goal>cmp</goal></goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>bench</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.openjdk.jmh</groupId>
+          <artifactId>jmh-core</artifactId>
+          <version>1.37</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.kubernetes</groupId>
+          <artifactId>client-java</artifactId>
+          <version>27.0.1</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <directory>${project.basedir}/target/bench</directory>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>build-helper-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>benchmarks</id>
+                <goals><goal>add-test-source</goal></goals>
+                <configuration><sources><source>benchmarks/src</source></sources></configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <annotationProcessorPaths combine.children="append">
+                <path>
+                  <groupId>org.openjdk.jmh</groupId>
+                  <artifactId>jmh-generator-annprocess</artifactId>
+                  <version>1.37</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
           </plugin>
         </plugins>
       </build>

@@ -18,6 +18,7 @@ import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.GroupVersionResource;
+import dev.restmapper.mapping.NoMatchException;
 import dev.restmapper.mapping.RestMapper;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.client.KubernetesClient;

@@ -92,7 +92,7 @@ final class Lookups {
     return conclude(
         lookup,
         scope,
-        await(reloader.ask(new Query(scope, snapshot -> hit(lookup, snapshot) != null), missed)));
+        await(reloader.ask(new Query(scope, snapshot -> settles(lookup, snapshot)), missed)));
   }
 
   DiscoverySnapshot snapshot() {
@@ -192,6 +192,18 @@ final class Lookups {
       return isHit(answer) ? answer : null;
     } catch (NoMatchException | DiscoveryUnavailableException e) {
       return null;
+    }
+  }
+
+  /**
+   * Runs on the reloader's thread. A bad argument that only a miss shows is for the caller to get.
+   */
+  private static boolean settles(
+      Function<DiscoverySnapshot, ?> lookup, DiscoverySnapshot snapshot) {
+    try {
+      return hit(lookup, snapshot) != null;
+    } catch (RuntimeException badArgument) {
+      return true;
     }
   }
 

@@ -15,12 +15,14 @@ public final class MapperStatus {
   private final ReadHistory.Totals totals;
   private final @Nullable Throwable lastError;
   private final int mappingCount;
+  private final Set<String> groups;
   private final Set<String> unavailableGroupVersions;
 
   MapperStatus(WatchState watchState, View view, ReadHistory.Totals totals) {
     this.watchState = watchState;
     this.totals = totals;
     lastError = view.reading().error();
+    groups = view.reading().catalog().groups();
     mappingCount = view.snapshot().mappings().size();
     unavailableGroupVersions = view.snapshot().unavailableGroupVersions();
   }
@@ -73,6 +75,11 @@ public final class MapperStatus {
   /** {@return how many mappings the snapshot has} */
   public int mappingCount() {
     return mappingCount;
+  }
+
+  /** {@return the API groups that the server listed, even those with no resources} */
+  public Set<String> groups() {
+    return groups;
   }
 
   /** {@return the group versions that the snapshot could not read} */

@@ -2,6 +2,8 @@ package dev.restmapper;
 
 import com.google.common.collect.ImmutableList;
 import dev.restmapper.mapping.DiscoverySnapshot;
+import dev.restmapper.mapping.GroupKind;
+import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.GroupVersionResource;
 import dev.restmapper.mapping.RestMapping;
 import java.util.LinkedHashMap;
@@ -30,13 +32,24 @@ public final class MappingChange {
       RestMapping was = old.remove(mapping.gvr());
       if (was == null) {
         newOnes.add(mapping);
-      } else if (!was.equals(mapping)) {
+      } else if (!was.equals(mapping) || becamePreferred(mapping)) {
         changedOnes.add(mapping);
       }
     }
     added = newOnes.build();
     changed = changedOnes.build();
     removed = List.copyOf(old.values());
+  }
+
+  /** Whether the versions of its kind were put in another order, with it now first. */
+  private boolean becamePreferred(RestMapping mapping) {
+    GroupKind kind = mapping.gvk().groupKind();
+    if (!after.mappingFor(kind).equals(mapping)) {
+      return false;
+    }
+    GroupVersionKind former = before.mappingFor(kind).gvk();
+    return !former.equals(mapping.gvk())
+        && after.mappingsFor(kind).stream().anyMatch(other -> other.gvk().equals(former));
   }
 
   /** {@return the mappings that only {@link #after()} has} */
@@ -49,7 +62,10 @@ public final class MappingChange {
     return removed;
   }
 
-  /** {@return the new values of the mappings that both have, where they differ} */
+  /**
+   * {@return the new values of the mappings that differ, or have overtaken their kind's preferred
+   * version}
+   */
   public List<RestMapping> changed() {
     return changed;
   }

@@ -37,7 +37,7 @@ class DiscoveryIT {
 
   private final Queue<String> requests = new ConcurrentLinkedQueue<>();
   private final KubernetesClient nobody =
-      Clients.recording(server.config(server.newUser()).build(), requests);
+      Clients.recording(server.config(server.newUser()).build(), requests::add);
   private final String group = Crds.newGroup();
 
   @AfterEach

@@ -6,13 +6,16 @@ import static dev.restmapper.support.SimulatedServer.POD;
 import static dev.restmapper.support.SimulatedServer.WIDGET;
 import static dev.restmapper.support.SimulatedServer.kind;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.NoKindMatchException;
 import dev.restmapper.mapping.RestMapping;
+import dev.restmapper.support.SimulatedServer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -167,6 +170,44 @@ class FreshnessTest extends SimulatedTest {
     var wait = mapper.awaitKind(WIDGET.gvk(), Duration.ofSeconds(1));
     clock.advance(1000);
     assertThatThrownBy(() -> wait.getNow(null)).hasCauseInstanceOf(NoKindMatchException.class);
+  }
+
+  @Test
+  void aWaitThatEndsBeforeAnyReadGivesNoStaleHit() {
+    DynamicRestMapper mapper = warm();
+    assertThat(mapper.awaitKind(WIDGET.gvk(), Duration.ofMillis(10))).isNotDone();
+    clock.advance(10);
+    mapper.reset();
+    var wait = mapper.awaitKind(POD.gvk(), Duration.ofMillis(50));
+    clock.advance(50);
+    assertThatThrownBy(() -> wait.getNow(null))
+        .hasCauseInstanceOf(DiscoveryUnavailableException.class);
+  }
+
+  @Test
+  void aBadArgumentThatShowsOnlyAfterAReadHarmsNobodyElse() {
+    server.served.add(WIDGET);
+    DynamicRestMapper mapper = warm(options -> options.pollInterval(Duration.ofSeconds(1)));
+    server.served.remove(WIDGET);
+    mapper.reset();
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> mapper.mappingFor(WIDGET.gvk().groupKind(), "v1", "example.com/v2"));
+    server.served.add(GADGET);
+    clock.advance(1000);
+    assertThat(mapper.snapshot().mappings()).contains(GADGET);
+  }
+
+  @Test
+  void aNewPreferredVersionIsAChange() {
+    RestMapping second = SimulatedServer.kind("example.com", "v2", "Widget");
+    server.served.addAll(List.of(WIDGET, second));
+    DynamicRestMapper mapper = warm();
+    mapper.subscribe(changes::add);
+    clock.advance(0);
+    Collections.swap(server.served, 2, 3);
+    mapper.refresh();
+    clock.advance(0);
+    assertThat(changes.get(1).changed()).containsExactly(second);
   }
 
   @Test

@@ -11,6 +11,7 @@ import com.google.common.base.Throwables;
 import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.sun.net.httpserver.HttpHandler;
+import dev.restmapper.client.MappedKubernetesClient;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupVersionKind;
@@ -163,6 +164,23 @@ class HttpFaultsTest {
       assertThatThrownBy(mapper::refresh).hasMessageContainingAll("timed out", "429");
       assertThat(server.paths()).hasSize(2);
     }
+  }
+
+  @Test
+  void aGatewaysEmpty404IsNotTakenForTheMock() {
+    server.fault = plain(404, "");
+    try (var mapper = DynamicRestMapper.create(client)) {
+      assertThatThrownBy(() -> mapper.find(ABSENT))
+          .isInstanceOf(DiscoveryUnavailableException.class)
+          .hasMessageContaining("master URL");
+    }
+  }
+
+  @Test
+  void aGroupWithNoResourcesIsStillAGroup() {
+    server.bodies.putAll(Recordings.aggregated("captures/1.34/aggregated-stale"));
+    assertThat(MappedKubernetesClient.wrap(client).hasApiGroup("empty.agg.example.com", true))
+        .isTrue();
   }
 
   @Test

@@ -65,7 +65,12 @@ class KubectlIT {
         }
       }
       assertThat(names).hasSizeGreaterThan(400);
-      assertThat(differences).isEmpty();
+      // kubectl expands a category before it resolves a name, and "mice" is both.
+      assertThat(differences.remove("mice")).contains("keepers");
+      // client-go invents a kind "XList" for each X, and lets it overwrite a real kind of that
+      // name.
+      assertThat(differences.keySet())
+          .allMatch(name -> mapper.resolve(name).gvk().kind().endsWith("List"));
     }
   }
 

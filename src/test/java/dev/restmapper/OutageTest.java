@@ -12,10 +12,13 @@ import dev.restmapper.internal.discovery.Reply;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.NoMatchException;
+import dev.restmapper.mapping.RestMapping;
 import dev.restmapper.support.Logs;
+import dev.restmapper.support.SimulatedServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -211,6 +214,42 @@ class OutageTest extends SimulatedTest {
     assertThat(mapper.snapshot().mappings()).contains(WIDGET);
     clock.advance(5000);
     assertThat(mapper.snapshot().mappings()).doesNotContain(WIDGET);
+  }
+
+  @Test
+  void steadyDeletionsUnderAFailingReadyzStillLand() {
+    List<RestMapping> kinds =
+        IntStream.range(0, 10).mapToObj(i -> SimulatedServer.kind("g" + i, "v1", "Thing")).toList();
+    server.served.addAll(kinds);
+    DynamicRestMapper mapper = warm(options -> options.pollInterval(Duration.ofSeconds(1)));
+    server.readyz = 403;
+    for (RestMapping kind : kinds) {
+      server.served.remove(kind);
+      clock.advance(4000);
+    }
+    assertThat(mapper.snapshot().mappings())
+        .doesNotContainAnyElementsOf(kinds.subList(0, 5))
+        .contains(kinds.get(9));
+  }
+
+  @Test
+  void aSlowLegacyGroupGivesNoStaleHitAfterAReset() {
+    server.aggregated = false;
+    server.served.add(WIDGET);
+    DynamicRestMapper mapper = warm();
+    RestMapping rescoped = RestMapping.builder(WIDGET.gvk(), "widgets", false).build();
+    server.served.set(2, rescoped);
+    CompletableFuture<Reply> slow = new CompletableFuture<>();
+    CompletableFuture<Reply> real = server.get("/apis/example.com/v1", "", null);
+    server.override = path -> path.contains("/example.com/") ? slow : null;
+    clock.schedule(SECONDS.toNanos(3), () -> slow.complete(real.join()));
+    mapper.reset();
+    assertThat(mapper.mappingFor(POD.gvk())).isEqualTo(POD);
+    assertThat(clock.millis()).isZero();
+    assertThat(mapper.mappingFor(WIDGET.gvk())).isEqualTo(rescoped);
+    server.takeRequests();
+    assertThat(mapper.mappingFor(WIDGET.gvk())).isEqualTo(rescoped);
+    assertThat(server.takeRequests()).isEmpty();
   }
 
   @Test

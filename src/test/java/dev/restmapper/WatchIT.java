@@ -42,7 +42,7 @@ class WatchIT {
   private DynamicRestMapper mapper;
 
   private Mirror watchAs(String user) {
-    client = Clients.recording(server.config(user).build(), requests);
+    client = Clients.recording(server.config(user).build(), requests::add);
     mapper = DynamicRestMapper.builder(client).pollInterval(Duration.ZERO).watchCrds().build();
     return Mirror.of(mapper);
   }
@@ -224,10 +224,7 @@ class WatchIT {
 
       mapper.close();
       assertThat(mapper.status().watchState()).isEqualTo(WatchState.OFF);
-      Waits.until(
-          () ->
-              Waits.threads("restmapper").isEmpty()
-                  && server.openWatches("customresourcedefinitions") == 0);
+      Waits.until(() -> Waits.threads("restmapper").isEmpty() && server.openCrdWatches() == 0);
       assertThat(proxied.namespaces().withName("default").get()).isNotNull();
     }
   }
@@ -236,10 +233,7 @@ class WatchIT {
   void closingTheClientEndsTheThreads() {
     watchAs("admin");
     awaitState(WatchState.ACTIVE);
-    Waits.until(
-        () ->
-            Waits.threads("restmapper").size() == 1
-                && server.openWatches("customresourcedefinitions") == 1);
+    Waits.until(() -> Waits.threads("restmapper").size() == 1 && server.openCrdWatches() == 1);
     client.close();
     Waits.until(() -> Waits.threads("restmapper").isEmpty());
     assertThat(mapper.status().watchState()).isEqualTo(WatchState.OFF);

@@ -12,6 +12,8 @@ public record GroupKind(String group, String kind) {
   /**
    * Creates the value.
    *
+   * @param group the API group
+   * @param kind the kind
    * @throws NullPointerException if a part is null
    */
   public GroupKind {

@@ -16,6 +16,9 @@ public record GroupVersionKind(String group, String version, String kind) {
   /**
    * Creates the value.
    *
+   * @param group the API group
+   * @param version the version
+   * @param kind the kind
    * @throws NullPointerException if a part is null
    */
   public GroupVersionKind {

@@ -14,6 +14,9 @@ public record GroupVersionResource(String group, String version, String resource
   /**
    * Creates the value.
    *
+   * @param group the API group
+   * @param version the version
+   * @param resource the plural
    * @throws NullPointerException if a part is null
    */
   public GroupVersionResource {

@@ -45,7 +45,7 @@ final class BuiltInKinds implements Transport {
     try (InputStream document =
         requireNonNull(BuiltInKinds.class.getResourceAsStream(path.substring(1) + ".json"), path)) {
       return CompletableFuture.completedFuture(
-          new Reply(200, null, Duration.ZERO, false, List.of(document.readAllBytes())));
+          new Reply(200, null, Duration.ZERO, false, true, List.of(document.readAllBytes())));
     } catch (IOException e) {
       return CompletableFuture.failedFuture(e);
     }

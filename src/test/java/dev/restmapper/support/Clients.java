@@ -13,7 +13,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.util.Collection;
+import java.util.function.Consumer;
 
 /** Clients for loopback servers. */
 public final class Clients {
@@ -32,13 +32,13 @@ public final class Clients {
   }
 
   /** A client that notes each request, as {@code METHOD path?query}, before it is sent. */
-  public static KubernetesClient recording(Config config, Collection<String> requests) {
+  public static KubernetesClient recording(Config config, Consumer<String> requests) {
     Interceptor recorder =
         new Interceptor() {
           @Override
           public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
             String query = request.uri().getRawQuery();
-            requests.add(
+            requests.accept(
                 request.method()
                     + " "
                     + request.uri().getRawPath()

@@ -1,19 +1,25 @@
 package dev.restmapper.support;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
+import javax.net.SocketFactory;
 
-/** A loopback TCP proxy that counts bytes and can drop connections. */
+/** A loopback TCP proxy that counts bytes, drops connections, and can make requests fail. */
 public final class FaultProxy implements AutoCloseable {
   private final ServerSocket listener;
   private final int target;
@@ -24,8 +30,21 @@ public final class FaultProxy implements AutoCloseable {
   private final AtomicLong bytesFromServer = new AtomicLong();
   private volatile boolean refusing;
 
+  private volatile double faultRate;
+  private final SocketFactory toServer;
+  private final Random random = new Random(5);
+
+  /** Passes bytes through as they are. */
   public FaultProxy(int target) {
+    this(target, SocketFactory.getDefault());
+  }
+
+  /**
+   * With a TLS factory, clients speak plain HTTP, and so {@link #setFaultRate} can see requests.
+   */
+  public FaultProxy(int target, SocketFactory toServer) {
     this.target = target;
+    this.toServer = toServer;
     try {
       listener = new ServerSocket(0, 200, InetAddress.getLoopbackAddress());
     } catch (IOException e) {
@@ -60,7 +79,7 @@ public final class FaultProxy implements AutoCloseable {
           drop(client);
           continue;
         }
-        Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
+        Socket server = toServer.createSocket(InetAddress.getLoopbackAddress(), target);
         sockets.add(server);
         pipe(client, server, new AtomicLong());
         pipe(server, client, bytesFromServer);
@@ -82,6 +101,11 @@ public final class FaultProxy implements AutoCloseable {
                 count >= 0;
                 count = from.getInputStream().read(buffer)) {
               counter.addAndGet(count);
+              if (new String(buffer, 0, 5, UTF_8).equals("GET /")
+                  && random.nextDouble() < faultRate
+                  && !misbehave(from)) {
+                return;
+              }
               to.getOutputStream().write(buffer, 0, count);
             }
           } catch (IOException dropped) {
@@ -93,12 +117,36 @@ public final class FaultProxy implements AutoCloseable {
         });
   }
 
+  /** Makes this share of GET requests meet a delay, a reset, a 429 or a 503. */
+  public void setFaultRate(double rate) {
+    faultRate = rate;
+  }
+
+  /** Returns whether the request still goes through. */
+  private boolean misbehave(Socket client) throws IOException {
+    int fault = random.nextInt(4);
+    if (fault == 0) {
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(random.nextInt(500)));
+    } else if (fault == 1) {
+      client.setSoLinger(true, 0);
+    } else {
+      String status =
+          fault == 2 ? "429 Too Many Requests\r\nRetry-After: 1" : "503 Service Unavailable";
+      client
+          .getOutputStream()
+          .write(
+              ("HTTP/1.1 " + status + "\r\nConnection: close\r\nContent-Length: 0\r\n\r\n")
+                  .getBytes(UTF_8));
+    }
+    return fault == 0;
+  }
+
   private void drop(Socket socket) {
     sockets.remove(socket);
     try {
       socket.close();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    } catch (IOException alreadyBroken) {
+      // A TLS socket cannot say goodbye to a server that has crashed.
     }
   }
 

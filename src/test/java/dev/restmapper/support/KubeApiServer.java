@@ -99,7 +99,7 @@ public final class KubeApiServer implements BeforeAllCallback, AfterAllCallback,
     admin = Clients.of(config("admin"));
     launch();
     awaitReady();
-    ownCrdWatches = watchGauge("customresourcedefinitions");
+    ownCrdWatches = openCrdWatches();
   }
 
   private Process run(String name, List<String> flags) throws IOException {
@@ -163,22 +163,26 @@ public final class KubeApiServer implements BeforeAllCallback, AfterAllCallback,
     return state.resolve(name).toString();
   }
 
-  /** How many watches clients hold on a resource, by the server's own count, less its own. */
-  public int openWatches(String plural) {
-    return watchGauge(plural) - (plural.equals("customresourcedefinitions") ? ownCrdWatches : 0);
+  /** How many watches clients hold on a resource, by the server's own count. */
+  public int openWatches(String group, String plural) {
+    int all =
+        admin
+            .raw("/metrics")
+            .lines()
+            .filter(
+                line ->
+                    line.startsWith("apiserver_longrunning_requests{") && line.contains("WATCH"))
+            .filter(
+                line ->
+                    line.contains("group=\"" + group + "\"")
+                        && line.contains("resource=\"" + plural + "\""))
+            .mapToInt(line -> Integer.parseInt(line.substring(line.lastIndexOf(' ') + 1)))
+            .sum();
+    return all - (group.equals("apiextensions.k8s.io") ? ownCrdWatches : 0);
   }
 
-  private int watchGauge(String plural) {
-    return admin
-        .raw("/metrics")
-        .lines()
-        .filter(
-            line ->
-                line.startsWith("apiserver_longrunning_requests{")
-                    && line.contains("resource=\"" + plural + "\"")
-                    && line.contains("WATCH"))
-        .mapToInt(line -> Integer.parseInt(line.substring(line.lastIndexOf(' ') + 1)))
-        .sum();
+  public int openCrdWatches() {
+    return openWatches("apiextensions.k8s.io", "customresourcedefinitions");
   }
 
   public int port() {

@@ -55,7 +55,7 @@ public final class SimulatedServer implements Transport {
   public static CompletableFuture<Reply> reply(
       int code, String etag, Duration retryAfter, String body) {
     return CompletableFuture.completedFuture(
-        new Reply(code, etag, retryAfter, false, List.of(body.getBytes(UTF_8))));
+        new Reply(code, etag, retryAfter, false, false, List.of(body.getBytes(UTF_8))));
   }
 
   /** Makes every request fail with this status, or none for 0. */

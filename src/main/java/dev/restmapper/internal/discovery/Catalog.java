@@ -1,8 +1,11 @@
 package dev.restmapper.internal.discovery;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.GroupVersionResource;
 import dev.restmapper.mapping.RestMapping;
@@ -19,7 +22,7 @@ import java.util.stream.Collectors;
  * A snapshot, with what a snapshot does not hold.
  *
  * @param failures why each unavailable group version is so
- * @param groups the groups that have a mapping
+ * @param groups the groups that the server lists, even with no resources
  */
 public record Catalog(
     DiscoverySnapshot snapshot, Map<String, Throwable> failures, Set<String> groups) {
@@ -42,16 +45,23 @@ public record Catalog(
             mappings.addAll(last.get().getOrDefault(where, List.of()));
           }
         });
-    return with(mappings, failed);
+    return with(
+        mappings,
+        failed,
+        listed.keySet().stream().map(GroupVersion::group).collect(toImmutableSet()));
   }
 
-  /** Takes what {@code next} adds or changes, and removes and reorders nothing. */
-  Catalog withAdditionsOf(Catalog next) {
+  /** Takes what {@code next} adds or changes, reorders nothing, and removes only {@code gone}. */
+  Catalog withAdditionsOf(Catalog next, Set<GroupVersionResource> gone) {
     Map<GroupVersionResource, RestMapping> merged = new LinkedHashMap<>();
     for (RestMapping mapping : Iterables.concat(snapshot.mappings(), next.snapshot.mappings())) {
       merged.put(mapping.gvr(), mapping);
     }
-    return with(List.copyOf(merged.values()), next.failures);
+    merged.keySet().removeAll(gone);
+    return with(
+        List.copyOf(merged.values()),
+        next.failures,
+        Sets.union(groups, next.groups).immutableCopy());
   }
 
   /** The resources that {@code next} no longer has. */
@@ -65,12 +75,13 @@ public record Catalog(
     return missing;
   }
 
-  private Catalog with(List<RestMapping> mappings, Map<String, Throwable> failed) {
+  private Catalog with(
+      List<RestMapping> mappings, Map<String, Throwable> failed, Set<String> names) {
     if (mappings.equals(snapshot.mappings())
         && failed.keySet().equals(snapshot.unavailableGroupVersions())) {
-      return new Catalog(snapshot, failed, groups);
+      return new Catalog(snapshot, failed, names);
     }
-    Set<String> names = new HashSet<>(Lists.transform(mappings, m -> m.gvk().group()));
+
     return new Catalog(DiscoverySnapshot.of(mappings, failed.keySet()), failed, names);
   }
 }

@@ -19,6 +19,7 @@ final class DiscoveryReader {
   private final PlainMockReader mock;
   private final Map<GroupVersion, Contents> known = new HashMap<>();
   private boolean plainMock;
+  private boolean scripted;
 
   DiscoveryReader(Documents documents, Ticker ticker) {
     this.ticker = ticker;
@@ -49,6 +50,7 @@ final class DiscoveryReader {
     if (namedReply != null) {
       RootDocument.Form form = named.receive(namedReply, known);
       plainMock = !named.isDiscovery();
+      scripted = form == RootDocument.Form.BARE_404;
       if (plainMock) {
         if (form == RootDocument.Form.NOT_FOUND || core.isDiscovery()) {
           throw new ReadFailure(
@@ -112,6 +114,10 @@ final class DiscoveryReader {
 
   boolean isPlainMock() {
     return plainMock;
+  }
+
+  boolean isScripted() {
+    return scripted;
   }
 
   void forgetEtags() {

@@ -4,12 +4,10 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Ticker;
 import dev.restmapper.mapping.DiscoverySnapshot;
-import dev.restmapper.mapping.GroupVersionResource;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * discovery has to be read; in the other order the server could have become ready in between.
  */
 public final class GuardedDiscovery implements DiscoverySource {
-  private static final long SECOND_READ_NANOS = SECONDS.toNanos(5);
+
   private static final long READYZ_WAIT_NANOS = SECONDS.toNanos(2);
 
   private enum Readiness {
@@ -32,22 +30,17 @@ public final class GuardedDiscovery implements DiscoverySource {
     NOT_TOLD
   }
 
-  /** A read that waits for a second one to agree with it. */
-  private record Suspect(
-      long since, DiscoverySnapshot snapshot, Set<GroupVersionResource> missing) {}
-
   private final Transport transport;
   private final Documents documents;
   private final DiscoveryReader reader;
-  private final Ticker ticker;
+  private final SecondOpinion secondOpinion;
   private Reading last = Reading.NONE;
   private boolean everProven;
-  private @Nullable Suspect suspect;
 
   public GuardedDiscovery(
       Transport transport, KubernetesSerialization serialization, Ticker ticker) {
     this.transport = transport;
-    this.ticker = ticker;
+    secondOpinion = new SecondOpinion(ticker);
     documents = new Documents(transport, serialization, ticker);
     reader = new DiscoveryReader(documents, ticker);
   }
@@ -61,7 +54,7 @@ public final class GuardedDiscovery implements DiscoverySource {
       last = last.failed(failure, failure.retryAfter);
     }
     if (!last.trust().isInDoubt()) {
-      suspect = null;
+      secondOpinion.clear();
     }
     return last;
   }
@@ -93,7 +86,7 @@ public final class GuardedDiscovery implements DiscoverySource {
     ReadFailure doubt = null;
     if (trust.isInDoubt()) {
       reader.forgetEtags();
-      next = before.withAdditionsOf(next);
+      next = before.withAdditionsOf(next, secondOpinion.confirmedRemovals());
       doubt =
           new ReadFailure(
               "the API server does not pass /readyz, so its discovery may be incomplete");
@@ -105,7 +98,8 @@ public final class GuardedDiscovery implements DiscoverySource {
         Duration.ZERO,
         late,
         documents.workClock() - start,
-        reader.legacyRequests());
+        reader.legacyRequests(),
+        reader.isScripted());
   }
 
   /** Asking first saves a second read, but is wasted on a first hit or on a server that is down. */
@@ -120,24 +114,13 @@ public final class GuardedDiscovery implements DiscoverySource {
     if (readiness == Readiness.NOT_ASKED) {
       return last.trust();
     }
-    if (readiness == Readiness.READY || isConfirmed(next.snapshot(), before.missingFrom(next))) {
+    if (readiness == Readiness.READY
+        || secondOpinion.confirms(next.snapshot(), before.missingFrom(next), everProven)) {
       return Reading.Trust.PROVEN;
     }
     return readiness == Readiness.NOT_TOLD && !everProven
         ? Reading.Trust.AWAITING_SECOND_READ
         : Reading.Trust.DOUBTED;
-  }
-
-  /** A starting server's discovery grows, so two reads that lack the same things are believed. */
-  private boolean isConfirmed(DiscoverySnapshot snapshot, Set<GroupVersionResource> missing) {
-    long now = ticker.read();
-    if (suspect != null
-        && suspect.missing().equals(missing)
-        && (everProven || suspect.snapshot().mappings().equals(snapshot.mappings()))) {
-      return now - suspect.since() >= SECOND_READ_NANOS;
-    }
-    suspect = new Suspect(now, snapshot, missing);
-    return false;
   }
 
   private Readiness askReadyz() {

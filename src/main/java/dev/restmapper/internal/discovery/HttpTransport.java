@@ -89,6 +89,7 @@ public final class HttpTransport implements Transport {
                         !etag.isEmpty() && HEADER_TEXT.matchesAllOf(etag) ? etag : null,
                         retryAfter(header(response.headers(), "Retry-After"), Instant.now()),
                         header(response.headers(), "Content-Encoding").equalsIgnoreCase("gzip"),
+                        !header(response.headers(), "Date").isEmpty(),
                         body.chunks())));
   }
 

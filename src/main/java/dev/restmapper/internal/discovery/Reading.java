@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param late by group, the requests that the read left behind
  * @param workNanos the processor time that the read took, roughly
  * @param legacyRequests what a read of everything costs on a legacy server; otherwise 0
+ * @param scripted whether the server is fabric8's mock in expectation mode
  */
 public record Reading(
     Catalog catalog,
@@ -22,11 +23,12 @@ public record Reading(
     Duration retryAfter,
     Map<String, CompletableFuture<?>> late,
     long workNanos,
-    int legacyRequests) {
+    int legacyRequests,
+    boolean scripted) {
 
   /** Before the first read. */
   public static final Reading NONE =
-      new Reading(Catalog.EMPTY, Trust.UNPROVEN, null, Duration.ZERO, Map.of(), 0, 0);
+      new Reading(Catalog.EMPTY, Trust.UNPROVEN, null, Duration.ZERO, Map.of(), 0, 0, false);
 
   /** Whether what the catalog lacks is absent. What it has is always true. */
   public enum Trust {
@@ -45,6 +47,7 @@ public record Reading(
 
   /** This reading, after a read that gave nothing. */
   public Reading failed(Throwable cause, Duration stayAway) {
-    return new Reading(catalog, Trust.UNPROVEN, cause, stayAway, Map.of(), 0, legacyRequests);
+    return new Reading(
+        catalog, Trust.UNPROVEN, cause, stayAway, Map.of(), 0, legacyRequests, scripted);
   }
 }

@@ -15,10 +15,17 @@ public final class Reply {
   final @Nullable String etag;
   final Duration retryAfter;
   private final boolean gzip;
+  private final boolean dated;
   private final List<byte[]> chunks;
 
   public Reply(
-      int code, @Nullable String etag, Duration retryAfter, boolean gzip, List<byte[]> chunks) {
+      int code,
+      @Nullable String etag,
+      Duration retryAfter,
+      boolean gzip,
+      boolean dated,
+      List<byte[]> chunks) {
+    this.dated = dated;
     this.code = code;
     this.etag = etag;
     this.retryAfter = retryAfter;
@@ -26,8 +33,9 @@ public final class Reply {
     this.chunks = chunks;
   }
 
-  boolean isEmpty() {
-    return chunks.stream().allMatch(chunk -> chunk.length == 0);
+  /** Whether it has no body and no Date header, which every server and proxy sends. */
+  boolean isBare() {
+    return !dated && chunks.stream().allMatch(chunk -> chunk.length == 0);
   }
 
   /** Opens the inflated body. */

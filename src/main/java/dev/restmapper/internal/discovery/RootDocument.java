@@ -14,7 +14,7 @@ final class RootDocument {
     LEGACY,
     /** fabric8's CRUD mock answers with a list of its stored objects. */
     OBJECT_LIST,
-    /** fabric8's expectation mock answers 404 with no body; servers and proxies send a text. */
+    /** fabric8's expectation mock answers 404 with nothing at all. */
     BARE_404,
     NOT_FOUND
   }
@@ -48,7 +48,7 @@ final class RootDocument {
       return Form.AGGREGATED;
     }
     if (reply.code == 404 && form == null) {
-      return reply.isEmpty() ? Form.BARE_404 : Form.NOT_FOUND;
+      return reply.isBare() ? Form.BARE_404 : Form.NOT_FOUND;
     }
     Wire.Root root = documents.decode(path, reply, Wire.Root.class);
     if ("APIGroupDiscoveryList".equals(root.kind())) {

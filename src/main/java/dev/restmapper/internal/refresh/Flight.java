@@ -4,6 +4,7 @@ import dev.restmapper.internal.discovery.ReadScope;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,10 @@ final class Flight {
   final List<Waiter> waiters = new ArrayList<>();
   ReadScope scope = ReadScope.NONE;
   Staleness clears = Staleness.NONE;
+
+  /** The stale groups whose late replies had come when it began. */
+  Set<String> collects = Set.of();
+
   boolean holdsToken;
   boolean skipsBackoff;
 

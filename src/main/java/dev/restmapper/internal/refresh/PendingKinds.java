@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.collect.Sets;
+import dev.restmapper.internal.discovery.Catalog;
 import dev.restmapper.internal.discovery.ReadScope;
 import dev.restmapper.internal.discovery.Reading;
 import dev.restmapper.mapping.DiscoverySnapshot;
@@ -106,12 +107,19 @@ final class PendingKinds {
     View view = reloader.view();
     Reading last = view.reading();
     Throwable error = last.error();
+    Throwable timeout = new TimeoutException("the server did not answer before the wait ended");
     if (error == null
         && (last.trust() != Reading.Trust.PROVEN || (inFlight && view.reads() == readsAtStart))) {
-      error = new TimeoutException("the server did not answer before the wait ended");
+      error = timeout;
     }
     try {
-      wait.result().complete(lastLookup.apply(new Verdict(last.catalog(), error, null)));
+      // What is stale may not answer, unless a read has been tried and has failed.
+      boolean unread = last.error() == null && view.stale().touches(wait.scope());
+      Verdict verdict =
+          unread
+              ? new Verdict(Catalog.EMPTY, timeout, null)
+              : new Verdict(last.catalog(), error, null);
+      wait.result().complete(lastLookup.apply(verdict));
     } catch (RuntimeException e) {
       wait.result().completeExceptionally(e);
     }

@@ -21,7 +21,7 @@ import java.io.IOException;
 public final class Probes {
   private Probes() {}
 
-  /** Lists one object, and returns the list. */
+  /** Lists up to {@code limit} objects. */
   public static GenericKubernetesResourceList list(
       FilterWatchListDeletable<GenericKubernetesResource, GenericKubernetesResourceList, ?>
           resource,
@@ -42,11 +42,13 @@ public final class Probes {
           @Override
           public void onClose(WatcherException cause) {}
         };
+    // The selector matches nothing: fabric8's mock hangs if a watch closes while it is sending.
     // The timeout ends a watch that opens after this thread has been interrupted.
     resource
         .watch(
             new ListOptionsBuilder()
                 .withResourceVersion(from.getMetadata().getResourceVersion())
+                .withLabelSelector("restmapper.dev/probe=none")
                 .withTimeoutSeconds(5L)
                 .build(),
             deaf)

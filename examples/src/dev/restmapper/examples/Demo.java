@@ -1,0 +1,136 @@
+package dev.restmapper.examples;
+
+import static com.google.common.base.Preconditions.checkState;
+import static com.google.common.base.Strings.isNullOrEmpty;
+
+import dev.restmapper.DynamicRestMapper;
+import dev.restmapper.MappingChange;
+import dev.restmapper.mapping.GroupKind;
+import dev.restmapper.mapping.NoMatchException;
+import dev.restmapper.testing.DiscoveryMockServer;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.utils.Serialization;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.IntStream;
+
+/** Run by {@code scripts/demo}: a tour on the mock server, or a read-only look at a cluster. */
+public final class Demo {
+  private static final String USAGE = "Usage: scripts/demo [--kubeconfig FILE [NAME...]]";
+  private static final String CRD =
+      """
+      apiVersion: apiextensions.k8s.io/v1
+      kind: CustomResourceDefinition
+      metadata: {name: widgets.example.com}
+      spec:
+        group: example.com
+        scope: Namespaced
+        names: {kind: Widget, plural: widgets, shortNames: [wd]}
+        versions: [{name: v1, served: true, storage: true}]
+      """;
+
+  private Demo() {}
+
+  public static void main(String[] args) throws InterruptedException {
+    java.util.logging.LogManager.getLogManager().reset();
+    System.exit(run(List.of(args), System.out, System.err));
+  }
+
+  static int run(List<String> args, PrintStream out, PrintStream err) throws InterruptedException {
+    if (args.isEmpty()) {
+      tour(out);
+      return 0;
+    }
+    if (args.size() < 2 || !args.get(0).equals("--kubeconfig")) {
+      err.println(USAGE);
+      return args.contains("--help") ? 0 : 2;
+    }
+    Config config;
+    try {
+      config = load(Path.of(args.get(1)));
+    } catch (IOException | RuntimeException e) {
+      // A parser's message can quote the file, and so a credential.
+      err.println(
+          "Cannot use "
+              + args.get(1)
+              + " as a kubeconfig: "
+              + (e instanceof IllegalStateException
+                  ? e.getMessage()
+                  : e.getClass().getSimpleName()));
+      return 2;
+    }
+    try (KubernetesClient client = new KubernetesClientBuilder().withConfig(config).build();
+        DynamicRestMapper mapper = DynamicRestMapper.create(client)) {
+      return ResourceTable.print(mapper, args.subList(2, args.size()), out, err) ? 0 : 1;
+    } catch (KubernetesClientException e) {
+      err.println(e.getMessage());
+      return 1;
+    }
+  }
+
+  /** Without a current cluster fabric8 would fall back on the in-cluster address. */
+  private static Config load(Path file) throws IOException {
+    var parsed =
+        Serialization.unmarshal(
+            Files.readString(file), io.fabric8.kubernetes.api.model.Config.class);
+    checkState(
+        parsed != null && !isNullOrEmpty(parsed.getCurrentContext()), "it has no current-context");
+    Config config = Config.fromKubeconfig(file.toFile());
+    checkState(
+        parsed.getClusters().stream()
+            .anyMatch(
+                named ->
+                    named.getCluster() != null
+                        && named.getCluster().getServer() != null
+                        && config.getMasterUrl().contains(named.getCluster().getServer())),
+        "its current-context names no cluster with a server");
+    return config;
+  }
+
+  private static void tour(PrintStream out) throws InterruptedException {
+    try (DiscoveryMockServer server = DiscoveryMockServer.started();
+        KubernetesClient client = server.createClient();
+        DynamicRestMapper mapper = DynamicRestMapper.create(client)) {
+      out.println("1. A mock API server is running. Look up a kind that it does not have:");
+      try {
+        mapper.mappingFor("example.com/v1", "Widget");
+      } catch (NoMatchException e) {
+        out.println("   " + e.getMessage());
+      }
+
+      out.println("2. Install its CRD, and ask the same mapper again:");
+      client.resource(CRD).create();
+      out.println("   " + mapper.mappingFor("example.com/v1", "Widget"));
+
+      out.println("3. Ask for 1,000 kinds that do not exist:");
+      int before = server.getDiscoveryRequestCount();
+      long misses =
+          IntStream.range(0, 1000)
+              .filter(i -> mapper.find(new GroupKind("example.com", "Absent" + i)).isEmpty())
+              .count();
+      out.printf(
+          Locale.ROOT,
+          "   %,d misses cost %d requests%n",
+          misses,
+          server.getDiscoveryRequestCount() - before);
+
+      out.println("4. Delete the CRD. A mapper with watchCrds() notices, with no lookup:");
+      try (DynamicRestMapper watching = DynamicRestMapper.builder(client).watchCrds().build()) {
+        BlockingQueue<MappingChange> changes = new LinkedBlockingQueue<>();
+        watching.subscribe(changes::add);
+        changes.take();
+        client.resource(CRD).delete();
+        out.println("   removed " + changes.take().removed());
+      }
+    }
+  }
+}

@@ -1,0 +1,21 @@
+package dev.restmapper.cache;
+
+/** How far the cache can answer for a kind. */
+public enum CacheState {
+  /** Nothing has asked for the kind, or it was stopped. */
+  UNWATCHED,
+  /** The server does not have the kind. Its informer starts when it does. */
+  ABSENT,
+  /** The first list has not ended. */
+  SYNCING,
+  /** The server does not answer, or rejects the credentials. The cache keeps trying. */
+  STALLED,
+  /** The cache has every object, or every object in the namespaces that it is confined to. */
+  SYNCED,
+  /** The cache has some namespaces; the rest may not be read. */
+  PARTIAL,
+  /** Nothing of the kind may be listed and watched. */
+  DENIED,
+  /** The kind has no list or no watch verb. */
+  UNSUPPORTED
+}

@@ -1,0 +1,156 @@
+package dev.restmapper.client;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ticker;
+import dev.restmapper.DynamicRestMapper;
+import dev.restmapper.internal.refresh.Futures;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.KubernetesResourceList;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.MixedOperation;
+import io.fabric8.kubernetes.client.dsl.NamespaceableResource;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import io.fabric8.kubernetes.client.dsl.internal.HasMetadataOperationsImpl;
+import io.fabric8.kubernetes.client.dsl.internal.NamespaceVisitFromServerGetWatchDeleteRecreateWaitApplicableListImpl;
+import io.fabric8.kubernetes.client.dsl.internal.OperationContext;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.impl.BaseClient;
+import io.fabric8.kubernetes.client.impl.KubernetesClientImpl;
+import io.fabric8.kubernetes.client.impl.NamespaceableResourceAdapter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Overrides the places where fabric8 looks a kind up. It has to be a subclass: fabric8 has no
+ * extension point, and a delegating wrapper is lost in lists and derived clients.
+ */
+final class MappedClient extends KubernetesClientImpl implements MappedKubernetesClient {
+  private final Router router;
+
+  private MappedClient(BaseClient parent, Router router, HttpClient http) {
+    super(parent);
+    this.router = router;
+    httpClient = http;
+    // An inherited context points at the parent, and would send load() back to it.
+    OperationContext inherited = getOperationContext();
+    if (inherited != null) {
+      operationContext(inherited.withClient(this));
+    }
+  }
+
+  static MappedClient wrap(KubernetesClient client, @Nullable DynamicRestMapper given) {
+    KubernetesClientImpl base = unwrap(requireNonNull(client, "client"));
+    if (given == null && base instanceof MappedClient mapped) {
+      return mapped;
+    }
+    DynamicRestMapper mapper = given != null ? given : DynamicRestMapper.create(base);
+    WrittenKinds written = new WrittenKinds(mapper, Ticker.systemTicker());
+    NotServedLimiter notServed = new NotServedLimiter(mapper, Ticker.systemTicker());
+    Futures.after(base.getClosed(), given != null ? notServed::close : mapper::close);
+    HttpClient http =
+        base.getHttpClient()
+            .newBuilder()
+            .addOrReplaceInterceptor(
+                "restmapper", new HealingInterceptor(base, mapper, written, notServed))
+            .build();
+    return new MappedClient(
+        base, new Router(mapper, written, base.getKubernetesSerialization()), http);
+  }
+
+  private static KubernetesClientImpl unwrap(KubernetesClient client) {
+    RuntimeException cause = null;
+    try {
+      KubernetesClientImpl base = client.adapt(KubernetesClientImpl.class);
+      if (base != null) {
+        return base;
+      }
+    } catch (RuntimeException e) {
+      cause = e;
+    }
+    throw new IllegalArgumentException(
+        "Cannot wrap a "
+            + client.getClass().getName()
+            + ": only a client from KubernetesClientBuilder, or one derived from it, can be wrapped",
+        cause);
+  }
+
+  @Override
+  public DynamicRestMapper mapper() {
+    return router.mapper();
+  }
+
+  Router router() {
+    return router;
+  }
+
+  @Override
+  protected MappedClient copy() {
+    return new MappedClient(this, router, httpClient);
+  }
+
+  @Override
+  public MixedOperation<
+          GenericKubernetesResource,
+          GenericKubernetesResourceList,
+          Resource<GenericKubernetesResource>>
+      genericKubernetesResources(String apiVersion, String kind) {
+    return genericKubernetesResources(
+        router.generic(apiVersion, kind, Router.Patience.AWAIT_WRITTEN));
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // A plain operation gives plain resources, as in the superclass.
+  public <T extends HasMetadata, L extends KubernetesResourceList<T>, R extends Resource<T>>
+      MixedOperation<T, L, R> resources(Class<T> type, Class<L> listType, Class<R> resourceType) {
+    MixedOperation<T, L, R> stock = super.resources(type, listType, resourceType);
+    ResourceDefinitionContext corrected =
+        isPlain(stock) ? router.correction(type, Router.Patience.AWAIT_WRITTEN) : null;
+    return corrected == null
+        ? stock
+        : (MixedOperation<T, L, R>) newHasMetadataOperation(corrected, type, listType);
+  }
+
+  /** A fabric8 extension can register operations of its own for a class; those are left alone. */
+  private static boolean isPlain(Object operation) {
+    return operation.getClass() == HasMetadataOperationsImpl.class;
+  }
+
+  @Override
+  public <T extends HasMetadata> NamespaceableResource<T> resource(T item) {
+    return resource(item, router.contextFor(item, Router.Patience.AWAIT_WRITTEN));
+  }
+
+  /** Addresses an item through a context, or as its class says if that is null. */
+  @SuppressWarnings("unchecked") // The item is an instance of its own class.
+  <T extends HasMetadata> NamespaceableResource<T> resource(
+      T item, @Nullable ResourceDefinitionContext context) {
+    Class<T> type = (Class<T>) item.getClass();
+    if (context == null
+        || (type != GenericKubernetesResource.class
+            && !isPlain(getHandlers().getOperation(type, null, this)))) {
+      return super.resource(item);
+    }
+    return new NamespaceableResourceAdapter<>(item, newHasMetadataOperation(context, type, null));
+  }
+
+  @Override
+  public NamespaceVisitFromServerGetWatchDeleteRecreateWaitApplicableListImpl resourceListFor(
+      Object items) {
+    return new MappedResourceList(HasMetadataOperationsImpl.defaultContext(this).withItem(items));
+  }
+
+  /** {@code supports(Class)} comes here too, unless a mock server's predicate answers it. */
+  @Override
+  public boolean supports(String apiVersion, String kind) {
+    return router.supports(apiVersion, kind);
+  }
+
+  @Override
+  public boolean hasApiGroup(String group, boolean exact) {
+    return new GroupCheck(this, () -> router.hasGroup(group, exact), group)
+        .hasApiGroup(group, exact);
+  }
+}

@@ -1,0 +1,48 @@
+package dev.restmapper.client;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.restmapper.DynamicRestMapper;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.NamespacedKubernetesClient;
+
+/**
+ * A fabric8 client whose lookups go through a {@link DynamicRestMapper}. Use it wherever you used
+ * the stock client; do not implement it.
+ *
+ * <pre>{@code
+ * KubernetesClient client = MappedKubernetesClient.wrap(stock);
+ * }</pre>
+ *
+ * <p>Generic resources, custom classes, {@code supports} and {@code hasApiGroup} cost what a lookup
+ * costs, and throw what it throws; a custom class falls back on its annotations. Built-in classes
+ * never wait for discovery. The two clients share their connections, so closing either closes both.
+ */
+public interface MappedKubernetesClient extends NamespacedKubernetesClient {
+  /**
+   * Wraps a client with a default mapper, which closes with it. This sends no request. A client
+   * that is already wrapped keeps its mapper.
+   *
+   * @param client a client from {@code KubernetesClientBuilder}, or one derived from such a client
+   * @return the wrapped client
+   * @throws IllegalArgumentException if fabric8 did not make the client
+   */
+  static MappedKubernetesClient wrap(KubernetesClient client) {
+    return MappedClient.wrap(client, null);
+  }
+
+  /**
+   * Wraps a client with a mapper that the caller closes. This sends no request.
+   *
+   * @param client a client from {@code KubernetesClientBuilder}, or one derived from such a client
+   * @param mapper a mapper for the same cluster
+   * @return the wrapped client
+   * @throws IllegalArgumentException if fabric8 did not make the client
+   */
+  static MappedKubernetesClient wrap(KubernetesClient client, DynamicRestMapper mapper) {
+    return MappedClient.wrap(client, requireNonNull(mapper, "mapper"));
+  }
+
+  /** {@return the mapper, which derived clients share} */
+  DynamicRestMapper mapper();
+}

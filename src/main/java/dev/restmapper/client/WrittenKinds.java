@@ -1,0 +1,108 @@
+package dev.restmapper.client;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.base.Ticker;
+import dev.restmapper.DynamicRestMapper;
+import dev.restmapper.mapping.DiscoveryUnavailableException;
+import dev.restmapper.mapping.GroupVersionKind;
+import dev.restmapper.mapping.RestMapping;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Predicate;
+
+/** The kinds whose CRDs this client has just written, and which discovery may not show yet. */
+final class WrittenKinds {
+  private static final long PATIENCE_NANOS = SECONDS.toNanos(10);
+  private static final long FIRST_PAUSE_NANOS = MILLISECONDS.toNanos(20);
+
+  private record Expected(RestMapping mapping, long deadline) {}
+
+  private final DynamicRestMapper mapper;
+  private final Ticker ticker;
+  private final Map<GroupVersionKind, Expected> kinds = new ConcurrentHashMap<>();
+
+  /** An APIService names no kinds, so any kind in its group version may be on its way. */
+  private final Map<String, Long> deadlinesByApiVersion = new ConcurrentHashMap<>();
+
+  WrittenKinds(DynamicRestMapper mapper, Ticker ticker) {
+    this.mapper = mapper;
+    this.ticker = ticker;
+  }
+
+  /** Notes that the server has accepted a write of a CRD, which now serves these mappings. */
+  void crdWritten(String plural, String group, List<RestMapping> served) {
+    long now = ticker.read();
+    kinds
+        .values()
+        .removeIf(
+            old ->
+                now - old.deadline() >= 0
+                    || (old.mapping().gvr().resource().equals(plural)
+                        && old.mapping().gvr().group().equals(group)));
+    served.forEach(
+        mapping -> kinds.put(mapping.gvk(), new Expected(mapping, now + PATIENCE_NANOS)));
+    mapper.invalidate(group);
+  }
+
+  void apiServiceWritten(String version, String group, boolean exists) {
+    long now = ticker.read();
+    deadlinesByApiVersion.values().removeIf(deadline -> now - deadline >= 0);
+    deadlinesByApiVersion.compute(
+        group + "/" + version, (key, old) -> exists ? now + PATIENCE_NANOS : null);
+    mapper.invalidate(group);
+  }
+
+  boolean isEmpty() {
+    return kinds.isEmpty() && deadlinesByApiVersion.isEmpty();
+  }
+
+  /** If the kind was just written, waits until the mapper has it as written, or the time is up. */
+  void await(GroupVersionKind gvk) {
+    if (isEmpty()) {
+      return;
+    }
+    Expected expected = kinds.get(gvk);
+    if (expected != null) {
+      RestMapping wanted = expected.mapping();
+      // A re-created CRD can still be listed with its old plural or scope.
+      await(
+          gvk,
+          expected.deadline(),
+          found ->
+              found.gvr().equals(wanted.gvr()) && found.isNamespaced() == wanted.isNamespaced());
+      kinds.remove(gvk, expected);
+    }
+    Long deadline = deadlinesByApiVersion.get(gvk.apiVersion());
+    if (deadline != null) {
+      await(gvk, deadline, found -> true);
+      deadlinesByApiVersion.remove(gvk.apiVersion(), deadline);
+    }
+  }
+
+  private void await(GroupVersionKind gvk, long deadline, Predicate<RestMapping> isCurrent) {
+    for (long pause = FIRST_PAUSE_NANOS; deadline - ticker.read() > 0; pause *= 2) {
+      CompletableFuture<RestMapping> served =
+          mapper.awaitKind(gvk, Duration.ofNanos(Math.max(0, deadline - ticker.read())));
+      try {
+        if (isCurrent.test(served.get())) {
+          return;
+        }
+        NANOSECONDS.sleep(Math.min(pause, deadline - ticker.read()));
+        mapper.invalidate(gvk.group());
+      } catch (ExecutionException timeIsUp) {
+        return;
+      } catch (InterruptedException e) {
+        served.cancel(false);
+        Thread.currentThread().interrupt();
+        throw new DiscoveryUnavailableException("Interrupted while waiting for " + gvk, e);
+      }
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package dev.restmapper.support;
+
+import dev.restmapper.internal.refresh.Scheduler;
+import dev.restmapper.internal.refresh.ThreadScheduler;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Real threads and time, which a test can also move forward. */
+public final class SkippingScheduler extends Scheduler {
+  private record Pending(long due, Runnable task) {}
+
+  private final Scheduler real = new ThreadScheduler("restmapper-cache");
+  private final Map<Object, Pending> pending = new ConcurrentHashMap<>();
+  private final AtomicLong skipped = new AtomicLong();
+
+  /** Moves the clock on, and runs the timers that have fallen due. */
+  public void skip(Duration time) {
+    skipped.addAndGet(time.toNanos());
+    Map.copyOf(pending)
+        .forEach(
+            (key, timer) -> {
+              if (timer.due() - read() <= 0) {
+                fire(key);
+              }
+            });
+  }
+
+  private void fire(Object key) {
+    Pending timer = pending.remove(key);
+    if (timer != null) {
+      timer.task().run();
+    }
+  }
+
+  @Override
+  public long read() {
+    return real.read() + skipped.get();
+  }
+
+  @Override
+  public Timer schedule(long delayNanos, Runnable task) {
+    Object key = new Object();
+    pending.put(key, new Pending(read() + delayNanos, task));
+    real.schedule(delayNanos, () -> fire(key));
+    return () -> pending.remove(key);
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    real.execute(task);
+  }
+
+  @Override
+  public <T> T await(CompletableFuture<T> future, long nanos)
+      throws InterruptedException, TimeoutException {
+    return real.await(future, nanos);
+  }
+
+  @Override
+  public Instant wallClock() {
+    return real.wallClock();
+  }
+
+  @Override
+  public double random() {
+    return real.random();
+  }
+
+  @Override
+  public void shutdown() {
+    real.shutdown();
+  }
+}
