@@ -37,11 +37,11 @@ public final class Report {
     Predicate<String> wanted = part -> parts.isEmpty() || parts.contains(part);
     Report report = new Report();
     if (wanted.test("lookups")) {
-      report.table("Warm call, ns", run("(Lookup|Client)Benchmark", 400));
+      report.table("Warm call, ns", run("(Lookup|Client)Benchmark", 350));
       Files.writeString(folder.resolve("lookups.svg"), report.chart());
     }
     if (wanted.test("load")) {
-      report.table("Cold load, ms", run("LoadBenchmark", 1200));
+      report.table("Cold load, ms", run("LoadBenchmark", 900));
     }
     if (wanted.test("contention")) {
       report.lines.addAll(List.of("| Threads missing | p99 of 64 hits, ns |", "|---|---|"));
@@ -79,12 +79,12 @@ public final class Report {
     TimeValue iteration = TimeValue.milliseconds(iterationMillis);
     return new Runner(
             new OptionsBuilder()
-                .include(classes + "\\." + System.getenv().getOrDefault("ONLY", ""))
+                .include(classes)
                 .forks(1)
                 .jvmArgs("-Xms2g", "-Xmx2g", "-XX:+UseParallelGC")
                 .shouldFailOnError(true)
                 .addProfiler(GCProfiler.class)
-                .warmupIterations(5)
+                .warmupIterations(8)
                 .warmupTime(iteration)
                 .measurementIterations(5)
                 .measurementTime(iteration)

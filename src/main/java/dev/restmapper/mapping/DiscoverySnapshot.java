@@ -105,11 +105,15 @@ public final class DiscoverySnapshot implements RestMapper {
 
   @Override
   public RestMapping mappingFor(GroupKind kind, String... versions) {
-    return mappingsFor(kind, versions).get(0);
+    return servedVersions(kind, versions).get(0);
   }
 
   @Override
   public List<RestMapping> mappingsFor(GroupKind kind, String... versions) {
+    return List.copyOf(servedVersions(kind, versions));
+  }
+
+  private List<RestMapping> servedVersions(GroupKind kind, String[] versions) {
     List<RestMapping> found = index.versionsOf(kind.group(), kind.kind());
     List<String> wanted = versions.length == 0 ? List.of() : named(versions);
     if (!wanted.isEmpty()) {

@@ -13,11 +13,14 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The hash tables behind a snapshot. Every list in them is immutable and in discovery order. */
+/**
+ * The hash tables behind a snapshot. Their lists are in discovery order, and are not to be changed.
+ */
 final class MappingIndex {
   /** The tables of one group. Kinds map to one resource for each version. */
   private static final class Group {
     final int position;
+    final Map<String, Map<String, RestMapping>> byVersion = new HashMap<>(4);
     final Map<String, List<RestMapping>> byKind = new HashMap<>();
     final Map<String, List<RestMapping>> byName = new HashMap<>();
     final Map<String, RestMapping> byShortName = new HashMap<>();
@@ -31,37 +34,32 @@ final class MappingIndex {
   private final Map<GroupVersionKind, RestMapping> byGvk;
   private final Map<String, Map<String, RestMapping>> byApiVersion = new HashMap<>();
   private final Map<String, Group> groups = new HashMap<>();
-  private final Map<String, List<RestMapping>> byName = new HashMap<>();
+  private final Map<String, List<RestMapping>> byName;
   private final Map<String, List<RestMapping>> byShortName = new HashMap<>();
   private final Map<String, List<RestMapping>> byCategory = new HashMap<>();
 
   MappingIndex(List<RestMapping> inDiscoveryOrder) {
     byGvk = Maps.newHashMapWithExpectedSize(inDiscoveryOrder.size());
-    ImmutableList.Builder<RestMapping> distinct = ImmutableList.builder();
+    byName = Maps.newHashMapWithExpectedSize(inDiscoveryOrder.size());
+    ImmutableList.Builder<RestMapping> distinct =
+        ImmutableList.builderWithExpectedSize(inDiscoveryOrder.size());
     for (RestMapping mapping : inDiscoveryOrder) {
-      RestMapping twin = exact(mapping.gvr());
+      Group group = groups.computeIfAbsent(mapping.gvk().group(), name -> new Group(groups.size()));
+      String plural = Names.lower(mapping.gvr().resource());
+      RestMapping twin = withResource(group.byName.getOrDefault(plural, List.of()), mapping.gvr());
       if (twin == null) {
         distinct.add(mapping);
-        addNames(mapping);
-        byGvk.merge(mapping.gvk(), mapping, (a, b) -> b.verbs().size() > a.verbs().size() ? b : a);
+        addNames(group, plural, mapping);
+        addKind(group, mapping);
       } else {
         checkArgument(twin.equals(mapping), "Two different mappings for %s", mapping.gvr());
       }
     }
     mappings = distinct.build();
-    mappings.forEach(this::addKind);
     byCategory.replaceAll((name, members) -> oneForEachResource(members));
-    freeze(byName);
-    freeze(byShortName);
-    for (Group group : groups.values()) {
-      freeze(group.byKind);
-      freeze(group.byName);
-    }
   }
 
-  private void addNames(RestMapping mapping) {
-    Group group = groups.computeIfAbsent(mapping.gvk().group(), name -> new Group(groups.size()));
-    String plural = Names.lower(mapping.gvr().resource());
+  private void addNames(Group group, String plural, RestMapping mapping) {
     String singular = Names.lower(mapping.singular());
     add(byName, plural, mapping);
     add(group.byName, plural, mapping);
@@ -78,22 +76,39 @@ final class MappingIndex {
     }
   }
 
-  private void addKind(RestMapping mapping) {
+  private void addKind(Group group, RestMapping mapping) {
     GroupVersionKind gvk = mapping.gvk();
-    if (mapping.equals(byGvk.get(gvk))) {
-      add(requireNonNull(groups.get(gvk.group())).byKind, gvk.kind(), mapping);
-      byApiVersion
-          .computeIfAbsent(gvk.apiVersion(), key -> new HashMap<>())
-          .put(gvk.kind(), mapping);
+    RestMapping rival = byGvk.putIfAbsent(gvk, mapping);
+    if (rival == null) {
+      add(group.byKind, gvk.kind(), mapping);
+    } else if (mapping.verbs().size() > rival.verbs().size()) {
+      byGvk.put(gvk, mapping);
+      List<RestMapping> versions = new ArrayList<>(versionsOf(gvk.group(), gvk.kind()));
+      versions.set(versions.indexOf(rival), mapping);
+      group.byKind.put(gvk.kind(), versions);
+    } else {
+      return;
     }
+    group
+        .byVersion
+        .computeIfAbsent(
+            gvk.version(),
+            version -> byApiVersion.computeIfAbsent(gvk.apiVersion(), key -> new HashMap<>()))
+        .put(gvk.kind(), mapping);
   }
 
+  /** Most lists hold one or two mappings, which List.of keeps without an array. */
   private static void add(Map<String, List<RestMapping>> table, String key, RestMapping mapping) {
-    table.computeIfAbsent(key, unused -> new ArrayList<>(2)).add(mapping);
-  }
-
-  private static void freeze(Map<String, List<RestMapping>> table) {
-    table.replaceAll((key, list) -> List.copyOf(list));
+    List<RestMapping> list = table.get(key);
+    if (list == null) {
+      table.put(key, List.of(mapping));
+    } else if (list.size() == 1) {
+      table.put(key, List.of(list.get(0), mapping));
+    } else {
+      List<RestMapping> longer = list.size() == 2 ? new ArrayList<>(list) : list;
+      longer.add(mapping);
+      table.put(key, longer);
+    }
   }
 
   /** Keeps the first version of each resource. */
@@ -118,7 +133,12 @@ final class MappingIndex {
   }
 
   @Nullable RestMapping exact(GroupVersionResource gvr) {
-    for (RestMapping mapping : named(gvr.group(), Names.lower(gvr.resource()))) {
+    return withResource(named(gvr.group(), Names.lower(gvr.resource())), gvr);
+  }
+
+  private static @Nullable RestMapping withResource(
+      List<RestMapping> candidates, GroupVersionResource gvr) {
+    for (RestMapping mapping : candidates) {
       if (mapping.gvr().equals(gvr)) {
         return mapping;
       }

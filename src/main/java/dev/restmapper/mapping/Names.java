@@ -4,38 +4,43 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
 import java.util.HexFormat;
 import java.util.Locale;
 
 /** What a name may look like, and how to show one that came from outside. */
 final class Names {
   private static final int LONGEST_SHOWN = 330;
-  private static final CharMatcher SEGMENT =
-      CharMatcher.inRange('a', 'z')
-          .or(CharMatcher.inRange('A', 'Z'))
-          .or(CharMatcher.inRange('0', '9'))
-          .or(CharMatcher.anyOf(".-_"))
-          .precomputed();
-  private static final CharMatcher RESOURCE =
-      CharMatcher.inRange('!', '~').and(CharMatcher.noneOf("/\\?#%")).precomputed();
 
   private Names() {}
 
   /** Whether a group or version can stand in a URL path as it is. */
   static boolean isSegment(String name) {
-    return !name.isEmpty()
-        && name.charAt(0) != '.'
-        && SEGMENT.matchesAllOf(name)
-        && !name.contains("..");
+    char last = '.';
+    for (int i = 0; i < name.length(); i++) {
+      char c = name.charAt(i);
+      boolean plain =
+          (c >= 'a' && c <= 'z')
+              || (c >= '0' && c <= '9')
+              || (c >= 'A' && c <= 'Z')
+              || c == '-'
+              || c == '_';
+      if (!plain && (c != '.' || last == '.')) {
+        return false;
+      }
+      last = c;
+    }
+    return !name.isEmpty();
   }
 
   /** Extension servers are not held to the rules for CRDs, so this asks only for a safe URL. */
   static boolean isResource(String name) {
-    return !name.isEmpty()
-        && RESOURCE.matchesAllOf(name)
-        && !name.equals(".")
-        && !name.equals("..");
+    for (int i = 0; i < name.length(); i++) {
+      char c = name.charAt(i);
+      if (c <= ' ' || c > '~' || c == '/' || c == '\\' || c == '?' || c == '#' || c == '%') {
+        return false;
+      }
+    }
+    return !name.isEmpty() && !name.equals(".") && !name.equals("..");
   }
 
   static void checkGroup(String group) {

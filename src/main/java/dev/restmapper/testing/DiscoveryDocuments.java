@@ -157,6 +157,8 @@ final class DiscoveryDocuments {
             ImmutableMap.builder()
                 .putAll(identity)
                 .put("name", plural + "/" + subresource)
+                .put("singularName", "")
+                .put("verbs", List.of("get", "patch", "update"))
                 .buildOrThrow());
       }
     }

@@ -128,9 +128,7 @@ final class Documents {
         for (int i = 0; first < 0 && i < count; i++) {
           first = Character.isWhitespace(buffer[i]) ? -1 : buffer[i] & 0xff;
         }
-        for (int i = 0; i < count; i++) {
-          containers += buffer[i] == '{' || buffer[i] == '[' ? 1 : 0;
-        }
+        containers += countContainers(buffer, count);
         size += count;
         if (size > MAX_BYTES) {
           throw tooLarge(path);
@@ -148,6 +146,17 @@ final class Documents {
       throw new ReadFailure(
           "GET " + path + " gave more than " + MAX_CONTAINERS + " JSON objects and arrays");
     }
+  }
+
+  /**
+   * Written without a branch, so that the JIT can vectorize it. The two brackets differ in one bit.
+   */
+  private static int countContainers(byte[] buffer, int length) {
+    int count = 0;
+    for (int i = 0; i < length; i++) {
+      count += ((((buffer[i] & 0xff) | 0x20) ^ '{') - 1) >>> 31;
+    }
+    return count;
   }
 
   static ReadFailure tooLarge(String path) {

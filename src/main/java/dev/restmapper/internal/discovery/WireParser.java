@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 final class WireParser {
   private final Map<String, String> strings = new HashMap<>();
   private final Map<List<@Nullable String>, ImmutableSet<String>> sets = new HashMap<>();
+  private @Nullable List<@Nullable String> lastVerbNames;
+  private ImmutableSet<String> lastVerbs = ImmutableSet.of();
 
   /** The group versions of an aggregated root, in order. */
   Map<GroupVersion, Contents> aggregated(Wire.Root root, boolean core) {
@@ -55,7 +58,7 @@ final class WireParser {
       RestMapping mapping =
           builder
               .singular(share(resource.singularResource()))
-              .verbs(share(resource.verbs()))
+              .verbs(verbs(resource.verbs()))
               .shortNames(share(resource.shortNames()))
               .categories(share(resource.categories()))
               .subresources(
@@ -115,7 +118,7 @@ final class WireParser {
       RestMapping mapping =
           builder
               .singular(share(resource.singularName()))
-              .verbs(share(resource.verbs()))
+              .verbs(verbs(resource.verbs()))
               .shortNames(share(resource.shortNames()))
               .categories(share(resource.categories()))
               .subresources(share(subresources.get(resource.name())))
@@ -143,6 +146,17 @@ final class WireParser {
 
   private static Contents withoutScope(@Nullable String plural) {
     return Contents.failed(new ReadFailure("it gives no scope for " + plural));
+  }
+
+  /**
+   * Nearly every resource has the verbs of the one before, and comparing is cheaper than hashing.
+   */
+  private ImmutableSet<String> verbs(@Nullable List<@Nullable String> names) {
+    if (!Objects.equals(names, lastVerbNames)) {
+      lastVerbNames = names;
+      lastVerbs = share(names);
+    }
+    return lastVerbs;
   }
 
   private String share(@Nullable String text) {
