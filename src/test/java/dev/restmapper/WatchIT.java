@@ -16,14 +16,21 @@ import dev.restmapper.support.Waits;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.http.BasicBuilder;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.Interceptor;
+import java.io.IOException;
+import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -42,7 +49,11 @@ class WatchIT {
   private DynamicRestMapper mapper;
 
   private Mirror watchAs(String user) {
-    client = Clients.recording(server.config(user).build(), requests::add);
+    return watchWith(Clients.recording(server.config(user).build(), requests::add));
+  }
+
+  private Mirror watchWith(KubernetesClient opened) {
+    client = opened;
     mapper = DynamicRestMapper.builder(client).pollInterval(Duration.ZERO).watchCrds().build();
     return Mirror.of(mapper);
   }
@@ -193,12 +204,11 @@ class WatchIT {
         .getOpenAPIV3Schema()
         .setDescription("x".repeat(900_000));
     Crds.install(admin, big);
-    client = server.client("admin");
-    try (FaultProxy proxy = new FaultProxy(server.port());
-        var proxied =
-            Clients.of(server.config("admin").withMasterUrl("https://127.0.0.1:" + proxy.port()))) {
-      mapper = DynamicRestMapper.builder(proxied).pollInterval(Duration.ZERO).watchCrds().build();
-      Mirror mirror = Mirror.of(mapper);
+    try (FaultProxy proxy = new FaultProxy(server.port())) {
+      Mirror mirror =
+          watchWith(
+              Clients.of(
+                  server.config("admin").withMasterUrl("https://127.0.0.1:" + proxy.port())));
       awaitState(WatchState.ACTIVE);
       admin.resource(big).delete();
       mirror.awaitExactly(group);
@@ -208,12 +218,11 @@ class WatchIT {
 
   @Test
   void aDroppedConnectionLosesNothing() {
-    client = server.client("admin");
-    try (FaultProxy proxy = new FaultProxy(server.port());
-        var proxied =
-            Clients.of(server.config("admin").withMasterUrl("https://127.0.0.1:" + proxy.port()))) {
-      mapper = DynamicRestMapper.builder(proxied).pollInterval(Duration.ZERO).watchCrds().build();
-      Mirror mirror = Mirror.of(mapper);
+    try (FaultProxy proxy = new FaultProxy(server.port())) {
+      Mirror mirror =
+          watchWith(
+              Clients.of(
+                  server.config("admin").withMasterUrl("https://127.0.0.1:" + proxy.port())));
       awaitState(WatchState.ACTIVE);
       proxy.refuse(true);
       awaitState(WatchState.RETRYING);
@@ -225,8 +234,42 @@ class WatchIT {
       mapper.close();
       assertThat(mapper.status().watchState()).isEqualTo(WatchState.OFF);
       Waits.until(() -> Waits.threads("restmapper").isEmpty() && server.openCrdWatches() == 0);
-      assertThat(proxied.namespaces().withName("default").get()).isNotNull();
+      assertThat(client.namespaces().withName("default").get()).isNotNull();
     }
+  }
+
+  @Test
+  void aWatchFromAnExpiredVersionListsAgain() throws IOException {
+    // A server forgets the versions from before its start.
+    server.restart();
+    AtomicInteger watches = new AtomicInteger();
+    // The second watch is the informer's first; the one before it is the probe.
+    Interceptor expire =
+        new Interceptor() {
+          @Override
+          public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
+            if (request.uri().toString().contains("watch=true") && watches.incrementAndGet() == 2) {
+              builder.uri(
+                  URI.create(
+                      request
+                          .uri()
+                          .toString()
+                          .replaceFirst("resourceVersion=\\d+", "resourceVersion=1")));
+            }
+            requests.add(request.uri().toString());
+          }
+        };
+    Mirror mirror =
+        watchWith(
+            new KubernetesClientBuilder()
+                .withConfig(server.config("admin").build())
+                .withHttpClientBuilderConsumer(
+                    http -> http.addOrReplaceInterceptor("expire", expire))
+                .build());
+    Waits.until(() -> watches.get() >= 3 && mapper.status().watchState() == WatchState.ACTIVE);
+    assertThat(requests).filteredOn(request -> request.endsWith("limit=500")).hasSize(2);
+    admin.resource(Crds.widgets(group)).create();
+    mirror.awaitExactly(group, Crds.widgets(group));
   }
 
   @Test

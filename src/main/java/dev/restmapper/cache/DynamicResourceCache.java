@@ -206,9 +206,7 @@ public final class DynamicResourceCache implements AutoCloseable {
     Subscriber subscriber =
         new Subscriber(
             requireNonNull(handler, "handler"), client.getKubernetesSerialization(), scheduler);
-    KindStore store = reads.start(kind).store;
-    store.subscribe(subscriber);
-    return () -> store.unsubscribe(subscriber);
+    return reads.subscribe(kind, subscriber);
   }
 
   /**

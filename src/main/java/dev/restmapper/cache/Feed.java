@@ -24,6 +24,9 @@ final class Feed {
   private static final Logger log = LoggerFactory.getLogger(Feed.class);
   private static final long REFUSAL_NANOS = SECONDS.toNanos(60);
 
+  /** A type can be listed and give 404 for ever. */
+  private static final int MOST_INVALIDATIONS = 3;
+
   /** A limit also makes the list a consistent one, where fabric8 would accept any cached state. */
   private static final long PAGE_SIZE = 500;
 
@@ -39,6 +42,7 @@ final class Feed {
   private boolean watchWasRefused;
   private boolean warned;
   private boolean stopped;
+  private long notFounds;
   private @Nullable Run run;
   private Scheduler.Timer retry = Scheduler.Timer.NONE;
 
@@ -140,7 +144,7 @@ final class Feed {
         moveTo(CacheState.DENIED, "may not " + what + " (HTTP 403)");
         return;
       }
-      if (status == 404) {
+      if (status == 404 && ++notFounds <= MOST_INVALIDATIONS) {
         setting.mapper().invalidate(mapping.gvk().group());
       }
       retry = setting.scheduler().schedule(backoff.nextNanos(), this::start);
@@ -175,6 +179,7 @@ final class Feed {
     final StoreView view =
         new StoreView(kind.store, namespace, this::freeze, this::transformFailed);
     final InformerGuard guard;
+    final long began = setting.scheduler().read();
 
     Run(SharedIndexInformer<GenericKubernetesResource> informer) {
       guard = new InformerGuard(informer.itemStore(view), setting.scheduler(), this);
@@ -195,7 +200,7 @@ final class Feed {
       }
     }
 
-    private void transformFailed(RuntimeException error) {
+    private void transformFailed(Throwable error) {
       ifCurrent(() -> failed("transform", new KubernetesClientException(error.toString())));
     }
 
@@ -203,7 +208,7 @@ final class Feed {
     public void watching() {
       ifCurrent(
           () -> {
-            backoff.reset();
+            notFounds = 0;
             if (warned) {
               warned = false;
               log.info("The cache is watching {} again", mapping.gvr());
@@ -220,7 +225,13 @@ final class Feed {
 
     @Override
     public void lost(Throwable cause) {
-      ifCurrent(() -> failed("watch", cause));
+      ifCurrent(
+          () -> {
+            if (InformerGuard.wasHealthy(began, setting.scheduler())) {
+              backoff.reset();
+            }
+            failed("watch", cause);
+          });
     }
   }
 }

@@ -11,10 +11,12 @@ import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.RestMapping;
 import java.net.URI;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -33,6 +35,7 @@ final class KindCache {
 
   final KindStore store = new KindStore();
   volatile long lastUsed;
+  final AtomicInteger readers = new AtomicInteger();
 
   /** Whether eager mode holds it, in which case it is never idle. */
   volatile boolean eager;
@@ -40,6 +43,12 @@ final class KindCache {
   private final GroupKind kind;
   private final Setting setting;
   private final Map<String, Feed> namespaced = new TreeMap<>();
+
+  /**
+   * The fallback namespaces, and those that were asked for and have synced: handlers rely on both.
+   */
+  private final Set<String> kept;
+
   private @Nullable Feed clusterWide;
   private @Nullable RestMapping mapping;
 
@@ -49,11 +58,11 @@ final class KindCache {
 
   private boolean stopped;
   private boolean warned;
-  private int readers;
 
   KindCache(GroupKind kind, Setting setting) {
     this.kind = kind;
     this.setting = setting;
+    kept = new HashSet<>(setting.namespaces());
   }
 
   /** Brings the informers into line with a snapshot. Snapshots must come in order. */
@@ -135,7 +144,8 @@ final class KindCache {
   /** Called with the lock held, and before a cluster-wide informer that was granted starts. */
   synchronized void feedChanged() {
     if (isSplit()) {
-      setting.namespaces().forEach(this::feedFor);
+      kept.addAll(syncedNamespaces());
+      kept.forEach(this::feedFor);
     } else {
       stopNamespacedFeeds();
     }
@@ -151,7 +161,7 @@ final class KindCache {
   }
 
   synchronized void refusalExpired(Feed feed) {
-    if (feed.namespace == null || setting.namespaces().contains(feed.namespace)) {
+    if (feed.namespace == null || kept.contains(feed.namespace)) {
       feed.start();
     } else {
       // A namespace that was only asked for is probed again when it is asked for again.
@@ -203,16 +213,16 @@ final class KindCache {
             .filter(why -> !why.isEmpty())
             .distinct()
             .collect(Collectors.joining("; "));
-    return new CacheStatus(
-        state,
-        reason,
-        false,
-        Maps.filterValues(namespaced, feed -> feed.state() == CacheState.SYNCED).keySet());
+    return new CacheStatus(state, reason, false, syncedNamespaces());
+  }
+
+  private Set<String> syncedNamespaces() {
+    return Maps.filterValues(namespaced, feed -> feed.state() == CacheState.SYNCED).keySet();
   }
 
   /** Waits until the feeds of one namespace, or all feeds, have an outcome, or the time is up. */
   synchronized CacheStatus awaitOutcome(@Nullable String namespace, long deadline) {
-    readers++;
+
     try {
       for (long left = deadline - setting.scheduler().read();
           isPending(namespace) && left > 0;
@@ -223,8 +233,6 @@ final class KindCache {
       Thread.currentThread().interrupt();
       throw new CacheUnavailableException(
           kind, status().state(), "the wait for it was interrupted");
-    } finally {
-      readers--;
     }
     if (namespace == null || !isSplit()) {
       return status();
@@ -273,10 +281,6 @@ final class KindCache {
     if (status.state() != CacheState.SYNCED) {
       throw new CacheUnavailableException(kind, status.state(), status.reason());
     }
-  }
-
-  synchronized boolean hasReaders() {
-    return readers > 0;
   }
 
   /**

@@ -78,6 +78,13 @@ final class Kinds {
     return cache;
   }
 
+  /** In one step, so that the kind cannot be dropped as unused in between. */
+  synchronized Registration subscribe(GroupKind kind, Subscriber subscriber) {
+    KindStore store = use(kind).store;
+    store.subscribe(subscriber);
+    return () -> store.unsubscribe(subscriber);
+  }
+
   private synchronized void holdEagerly(GroupKind kind) {
     if (!closed) {
       use(kind).eager = true;
@@ -155,14 +162,18 @@ final class Kinds {
     kinds.forEach(
         (kind, cache) -> {
           long idle = now - cache.lastUsed;
-          if (cache.store.hasSubscribers()) {
+          if (cache.store.hasSubscribers() || cache.readers.get() > 0) {
             cache.lastUsed = now;
           } else if (!cache.eager
-              && ((idleNanos > 0 && idle >= idleNanos && !cache.hasReaders())
+              && ((idleNanos > 0 && idle >= idleNanos)
                   || (idle >= ABSENT_IDLE_NANOS && isAbsent(cache)))) {
             stop(kind);
           }
         });
+    // The end of an outage can turn "not known" into "absent" with no change event.
+    if (applied != null && !applied.unavailableGroupVersions().isEmpty()) {
+      catchUpSoon();
+    }
     setting.scheduler().schedule(SWEEP_NANOS, this::sweep);
   }
 

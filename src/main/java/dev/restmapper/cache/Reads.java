@@ -6,12 +6,14 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import dev.restmapper.DynamicRestMapper;
+import dev.restmapper.Registration;
 import dev.restmapper.internal.refresh.Scheduler;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.NoMatchException;
 import dev.restmapper.mapping.RestMapping;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -78,10 +80,15 @@ final class Reads {
     }
     long deadline = scheduler.read() + timeoutNanos;
     KindCache cache = kinds.use(kind);
-    if (!cache.follows(mapping)) {
-      catchUp(deadline);
-    }
-    return read.from(cache, mapping, deadline);
+    return reading(
+        List.of(cache),
+        () -> {
+          if (!cache.follows(mapping) && !catchUp(deadline) && !cache.follows(mapping)) {
+            throw new CacheUnavailableException(
+                kind, CacheState.SYNCING, "the cache has not caught up with discovery");
+          }
+          return read.from(cache, mapping, deadline);
+        });
   }
 
   private RestMapping lookUp(GroupKind kind, @Nullable String namespace) {
@@ -112,30 +119,44 @@ final class Reads {
     return namespace;
   }
 
-  /** Starts a kind, and returns at once. */
-  KindCache start(GroupKind kind) {
-    KindCache cache = use(kind);
+  Registration subscribe(GroupKind kind, Subscriber subscriber) {
+    Registration registration = kinds.subscribe(checkKind(kind), subscriber);
     scheduler.execute(
         () -> {
           lookAgain(kind);
           kinds.catchUpSoon();
         });
-    return cache;
+    return registration;
   }
 
   Map<GroupKind, CacheStatus> warmUp(List<GroupKind> wanted) {
     long deadline = scheduler.read() + timeoutNanos;
-    Map<GroupKind, KindCache> started = Maps.toMap(wanted, this::use);
-    wanted.forEach(this::lookAgain);
-    catchUp(deadline);
-    return Maps.toMap(
-        wanted, kind -> requireNonNull(started.get(kind)).awaitOutcome(null, deadline));
+    wanted.forEach(Reads::checkKind);
+    Map<GroupKind, KindCache> started = Maps.toMap(wanted, kinds::use);
+    return reading(
+        started.values(),
+        () -> {
+          wanted.forEach(this::lookAgain);
+          catchUp(deadline);
+          return Maps.toMap(
+              wanted, kind -> requireNonNull(started.get(kind)).awaitOutcome(null, deadline));
+        });
   }
 
-  private KindCache use(GroupKind kind) {
+  /** Keeps the kinds from counting as idle for as long as the action takes. */
+  private static <T> T reading(Collection<KindCache> caches, Supplier<T> action) {
+    caches.forEach(cache -> cache.readers.incrementAndGet());
+    try {
+      return action.get();
+    } finally {
+      caches.forEach(cache -> cache.readers.decrementAndGet());
+    }
+  }
+
+  private static GroupKind checkKind(GroupKind kind) {
     // An empty snapshot still refuses a malformed name.
     EMPTY.find(kind);
-    return kinds.use(kind);
+    return kind;
   }
 
   /** Makes the mapper reload if the kind was installed after its last read. */
@@ -147,13 +168,16 @@ final class Reads {
     }
   }
 
-  private void catchUp(long deadline) {
+  /** Returns whether it ended in time. */
+  private boolean catchUp(long deadline) {
     try {
       scheduler.await(kinds.catchUp(), deadline - scheduler.read());
+      return true;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+      return false;
     } catch (TimeoutException e) {
-      // The read that follows finds the kind unsynced, and says so.
+      return false;
     }
   }
 }

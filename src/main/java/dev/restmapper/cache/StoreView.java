@@ -17,19 +17,19 @@ final class StoreView implements ItemStore<GenericKubernetesResource> {
   private final KindStore store;
   private final @Nullable String namespace;
   private final Function<GenericKubernetesResource, Stored> freeze;
-  private final Consumer<RuntimeException> failed;
+  private final Consumer<Throwable> failed;
 
   /** The informer asks for an object's key just before it removes that key. */
   private volatile @Nullable GenericKubernetesResource lastKeyed;
 
-  /** Guarded by the store. A stopped informer can still have an event under way. */
-  private boolean detached;
+  /** Set under the store's lock. A stopped informer still ends the list that it is on. */
+  private volatile boolean detached;
 
   StoreView(
       KindStore store,
       @Nullable String namespace,
       Function<GenericKubernetesResource, Stored> freeze,
-      Consumer<RuntimeException> failed) {
+      Consumer<Throwable> failed) {
     this.store = store;
     this.namespace = namespace;
     this.freeze = freeze;
@@ -79,8 +79,8 @@ final class StoreView implements ItemStore<GenericKubernetesResource> {
   /** fabric8 would log an exception and carry on, with the object missing. */
   private @Nullable Stored tryFreeze(GenericKubernetesResource object) {
     try {
-      return freeze.apply(object);
-    } catch (RuntimeException e) {
+      return detached ? null : freeze.apply(object);
+    } catch (Throwable e) {
       failed.accept(e);
       return null;
     }

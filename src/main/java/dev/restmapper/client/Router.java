@@ -1,6 +1,7 @@
 package dev.restmapper.client;
 
 import dev.restmapper.DynamicRestMapper;
+import dev.restmapper.internal.discovery.ModelKinds;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.GroupVersionKind;
@@ -64,11 +65,6 @@ final class Router {
     return mapper;
   }
 
-  static boolean isBuiltIn(Class<?> type) {
-    return type.getName().startsWith("io.fabric8.kubernetes.api.model.")
-        || type.getName().startsWith("io.fabric8.openshift.api.model.");
-  }
-
   /** Returns null where the item's class is to be followed. */
   @Nullable ResourceDefinitionContext contextFor(HasMetadata item, Patience patience) {
     return item.getClass() == GenericKubernetesResource.class
@@ -93,7 +89,7 @@ final class Router {
       // The stock client addresses a registered kind by its class, with no discovery at all.
       Class<? extends KubernetesResource> type =
           serialization.getRegisteredKubernetesResource(apiVersion, kind);
-      if (type == null || (isBuiltIn(type) && e instanceof NoMatchException)) {
+      if (type == null || (ModelKinds.isModelClass(type) && e instanceof NoMatchException)) {
         throw e;
       }
       return ResourceDefinitionContext.fromResourceType(type);
@@ -103,7 +99,7 @@ final class Router {
   /** How the server addresses a custom class, if that is known and the class says otherwise. */
   @Nullable ResourceDefinitionContext correction(
       Class<? extends HasMetadata> type, Patience patience) {
-    if (isBuiltIn(type)) {
+    if (ModelKinds.isModelClass(type)) {
       // fabric8 also has classes for kinds that CRDs define, such as those of the Gateway API.
       if (patience == Patience.AWAIT_WRITTEN && !written.isEmpty()) {
         DECLARED_KINDS.get(type).ifPresent(written::await);

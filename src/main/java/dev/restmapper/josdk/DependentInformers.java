@@ -11,9 +11,12 @@ import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.api.reconciler.dependent.DependentResource;
 import io.javaoperatorsdk.operator.processing.dependent.kubernetes.GenericKubernetesDependentResource;
 import io.javaoperatorsdk.operator.processing.dependent.kubernetes.KubernetesDependentResource;
+import io.javaoperatorsdk.operator.processing.event.EventSourceRetriever;
 import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
+import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /**
@@ -26,6 +29,8 @@ import java.util.function.Supplier;
  */
 final class DependentInformers {
   private final Map<Object, String> addresses = new MapMaker().weakKeys().makeMap();
+  private final Set<InformerEventSource<?, ?>> retired =
+      Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
 
   /** Looks the kind up, brings the dependent into line, and returns whether the kind is served. */
   <R extends HasMetadata, P extends HasMetadata> boolean follow(
@@ -45,9 +50,10 @@ final class DependentInformers {
       if (outdated
           && source != null
           && (source instanceof Placeholder || source.name().equals(owner.name()))) {
-        context.eventSourceRetriever().dynamicallyDeRegisterEventSource(source.name());
+        retired.add(source);
         owner.setEventSource(null);
       }
+      dropRetired(context.eventSourceRetriever());
       if (mapping.isEmpty()
           && owner instanceof GenericKubernetesDependentResource
           && owner.eventSource().isEmpty()) {
@@ -57,6 +63,16 @@ final class DependentInformers {
                 context.eventSourceRetriever().eventSourceContextForDynamicRegistration()));
       }
       return mapping.isPresent();
+    }
+  }
+
+  /** A reconcile that was under way can register or start a source again after it was dropped. */
+  private void dropRetired(EventSourceRetriever<?> sources) {
+    for (InformerEventSource<?, ?> source : retired) {
+      if (sources.getEventSourcesFor(source.resourceType()).contains(source)) {
+        sources.dynamicallyDeRegisterEventSource(source.name());
+      }
+      source.stop();
     }
   }
 

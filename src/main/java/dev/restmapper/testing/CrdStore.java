@@ -129,6 +129,12 @@ final class CrdStore extends KubernetesCrudDispatcher {
   }
 
   @Override
+  public MockResponse handleWatch(String path) {
+    MockResponse response = super.handleWatch(path);
+    return response.withWebSocketUpgrade(new NonBlockingClose(response.getWebSocketListener()));
+  }
+
+  @Override
   public void reset() {
     super.reset();
     crds.clear();

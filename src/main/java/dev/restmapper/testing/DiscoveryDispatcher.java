@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
-import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
 import dev.restmapper.internal.discovery.ApiPath;
+import dev.restmapper.internal.discovery.ModelKinds;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.GroupVersionResource;
 import dev.restmapper.mapping.RestMapping;
@@ -38,9 +38,6 @@ import java.util.regex.Pattern;
 final class DiscoveryDispatcher extends Dispatcher implements Resetable, CustomResourceAware {
   private static final String AGGREGATED =
       "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
-  private static final ImmutableSet<String> VERBS =
-      ImmutableSet.of(
-          "create", "delete", "deletecollection", "get", "list", "patch", "update", "watch");
 
   final Map<ServerRequest, Queue<ServerResponse>> expectations = new ConcurrentHashMap<>();
   final Set<String> unavailableGroups = ConcurrentHashMap.newKeySet();
@@ -146,7 +143,7 @@ final class DiscoveryDispatcher extends Dispatcher implements Resetable, CustomR
     var gvk = new GroupVersionKind(context.getGroup(), context.getVersion(), context.getKind());
     declared.add(
         RestMapping.builder(gvk, context.getPlural(), context.isNamespaceScoped())
-            .verbs(VERBS)
+            .verbs(ModelKinds.VERBS)
             .subresources(context.isStatusSubresource() ? Set.of("status") : Set.of())
             .build());
     store.expectCustomResource(context);

@@ -193,6 +193,34 @@ class CacheIT {
   }
 
   @Test
+  void aNamespaceThatWasAskedForKeepsItsEventsAcrossANewVersion() {
+    installWithObjects();
+    server.grant(user, "a", group, "list", "watch");
+    open(user, options -> options);
+    cache.subscribe(widget, events);
+    assertThat(cache.list(widget, "a")).hasSize(1);
+    admin.resource(Crds.of(group, "Widget", "widgets", true, "v1", "v2")).update();
+    events.expect("add a/w v1", "update a/w v2");
+  }
+
+  @Test
+  void aQuietWatchOverPlainHttpStaysSynced() {
+    installWithObjects();
+    client =
+        Clients.recording(
+            server.config("admin").withOnlyHttpWatches(true).withWatchList(true).build(),
+            requests::add);
+    cache = DynamicResourceCache.builder(client, mapper).build();
+    assertThat(cache.count(widget)).isEqualTo(3);
+    Waits.holds(
+        Duration.ofSeconds(2),
+        () -> assertThat(cache.status(widget).state()).isEqualTo(CacheState.SYNCED));
+    Crds.put(admin, crd, "a", "last");
+    Waits.until(() -> cache.count(widget) == 4);
+    assertThat(requests).hasSize(3).noneMatch(request -> request.contains("sendInitialEvents"));
+  }
+
+  @Test
   void noRightsAtAllIsDeniedAndNotEmpty() {
     installWithObjects();
     open(user, options -> options);

@@ -259,6 +259,18 @@ class CacheTest {
   }
 
   @Test
+  void theEndOfAnOutageShowsAKindToBeAbsent() {
+    server.makeUnavailable("example.com");
+    open(options -> options);
+    GroupKind unknown = new GroupKind("example.com", "Gadget");
+    cache.subscribe(unknown, events);
+    Waits.until(() -> cache.status(unknown).state() == CacheState.STALLED);
+    server.setUnsupported("example.com");
+    client.mapper().refresh();
+    Waits.until(() -> cache.status(unknown).state() == CacheState.ABSENT);
+  }
+
+  @Test
   void badCredentialsAreNoRefusal() {
     server.expect().get().withPath(PROBE).andReturn(401, "").always();
     open(options -> options.fallbackNamespaces("a").syncTimeout(Duration.ofHours(1)));

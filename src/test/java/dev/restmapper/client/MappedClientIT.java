@@ -150,7 +150,8 @@ class MappedClientIT {
       client.resource(crd).create();
       assertThat(client.resource(widget(group)).serverSideApply().getMetadata().getNamespace())
           .isEqualTo(crd.getSpec().getScope().equals("Cluster") ? null : "default");
-      client.resource(crd).withTimeout(60, SECONDS).delete();
+      client.resource(crd).delete();
+      Waits.until(() -> client.resource(crd).get() == null);
     }
   }
 

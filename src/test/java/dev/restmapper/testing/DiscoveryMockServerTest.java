@@ -9,12 +9,15 @@ import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.RestMapper;
 import dev.restmapper.support.Crds;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.CustomResourceDefinitionContext;
 import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
 import java.time.Duration;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -57,6 +60,24 @@ class DiscoveryMockServerTest extends DiscoveryContract {
     assertThat(client.hasApiGroup("batch", true)).isTrue();
     server.makeAvailable("batch");
     assertThat(mapper.resolve("jobs.batch").gvk().kind()).isEqualTo("Job");
+  }
+
+  @Test
+  @Timeout(25)
+  void aWatchMayCloseWhileEventsAreBeingSent() {
+    IntStream.range(0, 50)
+        .forEach(
+            i ->
+                client
+                    .resource(
+                        new ConfigMapBuilder()
+                            .withNewMetadata()
+                            .withName("c" + i)
+                            .endMetadata()
+                            .build())
+                    .create());
+    IntStream.range(0, 20).forEach(i -> client.configMaps().inform().close());
+    assertThat(client.configMaps().list().getItems()).hasSize(50);
   }
 
   @Test

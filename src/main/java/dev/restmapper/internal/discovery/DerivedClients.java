@@ -1,6 +1,7 @@
 package dev.restmapper.internal.discovery;
 
 import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.RequestConfig;
@@ -35,7 +36,9 @@ public final class DerivedClients {
           @Override
           public HttpClient.Builder newBuilder() {
             return (HttpClient.Builder)
-                withoutRetries(client).addOrReplaceInterceptor("restmapper-informer", interceptor);
+                withoutRetries(client)
+                    .addOrReplaceInterceptor("restmapper-informer", interceptor)
+                    .addOrReplaceInterceptor("restmapper-http-watch", new HttpWatchStart());
           }
 
           @Override
@@ -44,10 +47,20 @@ public final class DerivedClients {
           }
         };
     return new KubernetesClientBuilder()
-        .withConfig(client.getConfiguration())
+        .withConfig(withoutStreamingLists(client.getConfiguration()))
         .withKubernetesSerialization(client.getKubernetesSerialization())
         .withTaskExecutor(executor)
         .withHttpClientFactory(factory)
         .build();
+  }
+
+  /** With streaming lists an informer says that it is watching before it has caught up. */
+  private static Config withoutStreamingLists(Config config) {
+    if (!config.isWatchList()) {
+      return config;
+    }
+    Config copy = new ConfigBuilder(config).build();
+    copy.setWatchList(false);
+    return copy;
   }
 }

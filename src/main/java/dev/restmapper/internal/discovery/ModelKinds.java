@@ -19,8 +19,9 @@ import java.util.ServiceLoader;
 import java.util.function.Supplier;
 
 /** The kinds of fabric8's model classes, for a mock server that does not list them. */
-final class ModelKinds {
-  private static final ImmutableSet<String> VERBS =
+public final class ModelKinds {
+  /** The verbs to assume where nothing lists them. */
+  public static final ImmutableSet<String> VERBS =
       ImmutableSet.of(
           "create", "delete", "deletecollection", "get", "list", "patch", "update", "watch");
 
@@ -62,10 +63,15 @@ final class ModelKinds {
         .toList();
   }
 
+  /** Whether the class is one of fabric8's own, for Kubernetes or OpenShift. */
+  public static boolean isModelClass(Class<?> type) {
+    return type.getName().startsWith("io.fabric8.kubernetes.api.model.")
+        || type.getName().startsWith("io.fabric8.openshift.api.model.");
+  }
+
   private static boolean isBuiltInResource(Class<?> type) {
     return HasMetadata.class.isAssignableFrom(type)
-        && (type.getName().startsWith("io.fabric8.kubernetes.api.model.")
-            || type.getName().startsWith("io.fabric8.openshift.api.model."))
+        && isModelClass(type)
         && HasMetadata.getGroup(type) != null
         && !isNullOrEmpty(HasMetadata.getVersion(type))
         && !NOT_RESOURCES.contains(HasMetadata.getKind(type));

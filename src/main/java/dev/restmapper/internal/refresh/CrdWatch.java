@@ -123,7 +123,6 @@ public final class CrdWatch {
     }
     state = next;
     if (next == State.ACTIVE) {
-      backoff.reset();
       refusals = 0;
       if (warnedOf != null) {
         log.info("The CRD watch is active");
@@ -154,6 +153,8 @@ public final class CrdWatch {
   }
 
   private final class Reports implements InformerGuard.Owner {
+    private final long began = scheduler.read();
+
     @Override
     public void watching() {
       listed = true;
@@ -168,7 +169,12 @@ public final class CrdWatch {
 
     @Override
     public void lost(Throwable cause) {
-      failed("watch", cause);
+      synchronized (CrdWatch.this) {
+        if (InformerGuard.wasHealthy(began, scheduler)) {
+          backoff.reset();
+        }
+        failed("watch", cause);
+      }
     }
   }
 

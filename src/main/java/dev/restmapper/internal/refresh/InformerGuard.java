@@ -1,7 +1,9 @@
 package dev.restmapper.internal.refresh;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.google.common.base.Ticker;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.util.Optional;
@@ -41,6 +43,13 @@ public final class InformerGuard {
     this.informer = informer;
     this.scheduler = scheduler;
     this.owner = owner;
+  }
+
+  /**
+   * Whether back-off may start over. A watch that opens and soon ends costs a whole list each time.
+   */
+  public static boolean wasHealthy(long beganNanos, Ticker ticker) {
+    return ticker.read() - beganNanos >= SECONDS.toNanos(30);
   }
 
   /** Starts the informer, unless the guard has been stopped. It sends the list request. */
