@@ -40,7 +40,8 @@ final class Cluster implements AutoCloseable {
     }
     String base = apis(3000).strip();
     String custom =
-        base.substring(base.indexOf("{\"metadata\":{\"name\":\"g0.load.test\""), base.length() - 2);
+        base.substring(
+            base.lastIndexOf("{\"metadata\"", base.indexOf(".load.test")), base.length() - 2);
     return IntStream.range(1, crds / 3000)
         .mapToObj(
             i ->

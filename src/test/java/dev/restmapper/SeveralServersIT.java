@@ -6,6 +6,7 @@ import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.support.Crds;
 import dev.restmapper.support.KubeApiServer;
 import dev.restmapper.support.Mirror;
+import dev.restmapper.support.Waits;
 import java.time.Duration;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -24,6 +25,8 @@ class SeveralServersIT {
         var told = quiet.get().build();
         var waiting = quiet.get().build()) {
       Mirror watched = Mirror.of(watching);
+      // This server has no CRD yet, and its list of none is a case of its own.
+      Waits.until(() -> watching.status().watchState() == WatchState.ACTIVE);
       Mirror invalidated = Mirror.of(told);
       server.admin().resource(Crds.widgets(group)).create();
       told.invalidate(group);

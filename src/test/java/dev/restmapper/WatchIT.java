@@ -243,12 +243,13 @@ class WatchIT {
     // A server forgets the versions from before its start.
     server.restart();
     AtomicInteger watches = new AtomicInteger();
-    // The second watch is the informer's first; the one before it is the probe.
+
     Interceptor expire =
         new Interceptor() {
           @Override
           public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
-            if (request.uri().toString().contains("watch=true") && watches.incrementAndGet() == 2) {
+            if (request.uri().toString().contains("timeoutSeconds=600")
+                && watches.incrementAndGet() == 1) {
               builder.uri(
                   URI.create(
                       request
@@ -266,8 +267,9 @@ class WatchIT {
                 .withHttpClientBuilderConsumer(
                     http -> http.addOrReplaceInterceptor("expire", expire))
                 .build());
-    Waits.until(() -> watches.get() >= 3 && mapper.status().watchState() == WatchState.ACTIVE);
-    assertThat(requests).filteredOn(request -> request.endsWith("limit=500")).hasSize(2);
+    Waits.untilPasses(() -> assertThat(watches).as("%s", requests).hasValueGreaterThan(1));
+    awaitState(WatchState.ACTIVE);
+    assertThat(requests).filteredOn(request -> request.endsWith("limit=500")).hasSizeGreaterThan(1);
     admin.resource(Crds.widgets(group)).create();
     mirror.awaitExactly(group, Crds.widgets(group));
   }

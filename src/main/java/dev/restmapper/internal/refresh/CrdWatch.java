@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.client.http.BasicBuilder;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.Interceptor;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -54,6 +55,12 @@ public final class CrdWatch {
   /** False during an informer's first list, which the hint that follows it covers. */
   private volatile boolean listed;
 
+  /**
+   * Whether the next list is to be of whole objects. A list of metadata with nothing in it has
+   * {@code "items": null}, on which fabric8's informer fails.
+   */
+  private final AtomicBoolean plainList = new AtomicBoolean();
+
   // Guarded by this.
   private @Nullable InformerGuard guard;
   private int refusals;
@@ -91,6 +98,7 @@ public final class CrdWatch {
       GenericKubernetesResourceList first = Probes.list(crds, 1);
       verb = "watch";
       Probes.watch(crds, first);
+      plainList.set(first.getItems() == null || first.getItems().isEmpty());
       InformerGuard next =
           new InformerGuard(
               crds.withLimit(PAGE_SIZE)
@@ -183,7 +191,9 @@ public final class CrdWatch {
     @Override
     public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
       boolean watch = nullToEmpty(request.uri().getRawQuery()).contains("watch=true");
-      builder.setHeader("Accept", watch ? WATCH_ACCEPT : LIST_ACCEPT);
+      builder.setHeader(
+          "Accept",
+          watch ? WATCH_ACCEPT : plainList.getAndSet(false) ? "application/json" : LIST_ACCEPT);
       if (watch) {
         // fabric8 can reconnect between two of the guard's checks.
         changed(null);
