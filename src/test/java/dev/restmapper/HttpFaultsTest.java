@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -42,6 +43,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Discovery over real HTTP, against a server that misbehaves. */
 @Tag("http")
@@ -139,6 +141,19 @@ class HttpFaultsTest {
       assertThat(mapper.snapshot()).isSameAs(before);
       server.fault = null;
       assertThat(mapper.refresh()).isSameAs(before);
+    }
+  }
+
+  /** The sizes lie around that of a chunk, and around the most that is kept once inflated. */
+  @ParameterizedTest
+  @ValueSource(ints = {65535, 65536, 65537, 4 << 20, (4 << 20) + 1})
+  void aLargeBodyIsReadToItsEnd(int size) {
+    server.bodies.compute(
+        "/api", (path, body) -> "{" + Strings.padStart(body.strip().substring(1), size - 1, ' '));
+    assertThat(server.bodies.get("/api")).hasSize(size);
+    try (var mapper = DynamicRestMapper.create(client)) {
+      assertThat(mapper.mappingFor(POD.gvk()).gvr()).isEqualTo(POD.gvr());
+      assertThat(server.paths()).containsExactlyInAnyOrder("/api", "/apis");
     }
   }
 

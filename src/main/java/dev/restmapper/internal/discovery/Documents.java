@@ -8,6 +8,7 @@ import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;
 import com.google.common.base.Ticker;
+import com.google.common.io.ByteSource;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,10 +25,6 @@ import org.jspecify.annotations.Nullable;
 /** Fetches and decodes documents for one reader thread. All that goes wrong is a ReadFailure. */
 final class Documents {
   static final String JSON = "application/json";
-  static final long MAX_BYTES = 64L << 20;
-
-  /** A real document of the largest size has about half as many objects and arrays. */
-  private static final long MAX_CONTAINERS = 2_000_000;
 
   /** What a request is taken to cost in the HTTP client's threads. */
   private static final long REQUEST_COST_NANOS = MILLISECONDS.toNanos(2);
@@ -102,65 +99,17 @@ final class Documents {
   }
 
   private <T> T parse(String path, Reply reply, Class<T> type) {
+    ByteSource checked;
     try {
-      checkShape(path, reply);
+      checked = JsonBodies.check(path, reply.body());
     } catch (IOException e) {
       throw failure(path, "gave broken gzip", e);
     }
-    try (InputStream body = reply.open()) {
+    try (InputStream body = checked.openStream()) {
       return serialization.unmarshal(body, type);
     } catch (IOException | RuntimeException e) {
       throw failure(path, "gave broken JSON", Throwables.getRootCause(e));
     }
-  }
-
-  /**
-   * Measures the body in constant memory before anything is built from it. It also keeps other text
-   * from fabric8, which would parse it as YAML.
-   */
-  private static void checkShape(String path, Reply reply) throws IOException {
-    long size = 0;
-    long containers = 0;
-    int first = -1;
-    byte[] buffer = new byte[8192];
-    try (InputStream body = reply.open()) {
-      for (int count = body.read(buffer); count >= 0; count = body.read(buffer)) {
-        for (int i = 0; first < 0 && i < count; i++) {
-          first = Character.isWhitespace(buffer[i]) ? -1 : buffer[i] & 0xff;
-        }
-        containers += countContainers(buffer, count);
-        size += count;
-        if (size > MAX_BYTES) {
-          throw tooLarge(path);
-        }
-      }
-    }
-    if (first != '{') {
-      String what =
-          first == '<'
-              ? "an HTML page, perhaps from a proxy,"
-              : first < 0 ? "an empty body" : "other text";
-      throw new ReadFailure("GET " + path + " gave " + what + " in place of JSON");
-    }
-    if (containers > MAX_CONTAINERS) {
-      throw new ReadFailure(
-          "GET " + path + " gave more than " + MAX_CONTAINERS + " JSON objects and arrays");
-    }
-  }
-
-  /**
-   * Written without a branch, so that the JIT can vectorize it. The two brackets differ in one bit.
-   */
-  private static int countContainers(byte[] buffer, int length) {
-    int count = 0;
-    for (int i = 0; i < length; i++) {
-      count += ((((buffer[i] & 0xff) | 0x20) ^ '{') - 1) >>> 31;
-    }
-    return count;
-  }
-
-  static ReadFailure tooLarge(String path) {
-    return new ReadFailure("GET " + path + " gave a body over the size limit of 64 MiB");
   }
 
   /** Only a Status is quoted: another body may be a proxy's dump of the request. */

@@ -156,7 +156,7 @@ public final class HttpTransport implements Transport {
       if (add(buffers)) {
         stream.consume();
       } else {
-        reply.completeExceptionally(Documents.tooLarge(path));
+        reply.completeExceptionally(JsonBodies.tooLarge(path));
       }
     }
 
@@ -167,7 +167,7 @@ public final class HttpTransport implements Transport {
         chunks.add(chunk);
         size += chunk.length;
       }
-      return size <= Documents.MAX_BYTES;
+      return size <= JsonBodies.MAX_BYTES;
     }
 
     synchronized List<byte[]> chunks() {

@@ -38,9 +38,17 @@ public final class Reply {
     return !dated && chunks.stream().allMatch(chunk -> chunk.length == 0);
   }
 
-  /** Opens the inflated body. */
-  InputStream open() throws IOException {
-    InputStream raw = ByteSource.concat(Lists.transform(chunks, ByteSource::wrap)).openStream();
-    return gzip ? new GZIPInputStream(raw, 8192) : raw;
+  /** The body, which is inflated as it is read. */
+  ByteSource body() {
+    ByteSource raw = ByteSource.concat(Lists.transform(chunks, ByteSource::wrap));
+    if (!gzip) {
+      return raw;
+    }
+    return new ByteSource() {
+      @Override
+      public InputStream openStream() throws IOException {
+        return new GZIPInputStream(raw.openStream(), 8192);
+      }
+    };
   }
 }

@@ -29,6 +29,8 @@ final class WireParser {
     Map<GroupVersion, Contents> listed = new LinkedHashMap<>();
     for (Wire.Group group : present(root.items())) {
       String name = group.metadata() == null ? "" : nullToEmpty(group.metadata().name());
+      // Names repeat across the versions of a group, and seldom across groups.
+      strings.clear();
       for (Wire.Version version : present(group.versions())) {
         GroupVersion where = GroupVersion.of(name, version.version());
         if (where != null && name.isEmpty() == core) {
