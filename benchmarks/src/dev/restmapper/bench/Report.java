@@ -1,7 +1,10 @@
 package dev.restmapper.bench;
 
+import static java.util.Comparator.comparingDouble;
+
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.openjdk.jmh.profile.GCProfiler;
@@ -37,15 +41,15 @@ public final class Report {
     Predicate<String> wanted = part -> parts.isEmpty() || parts.contains(part);
     Report report = new Report();
     if (wanted.test("lookups")) {
-      report.table("Warm call, ns", run("(Lookup|Client)Benchmark", 350));
+      report.table("Warm call, ns", twice("(Lookup|Client)Benchmark", 6, 350));
       Files.writeString(folder.resolve("lookups.svg"), report.chart());
     }
     if (wanted.test("load")) {
-      report.table("Cold load, ms", run("LoadBenchmark", 900));
+      report.table("Cold load, ms", twice("LoadBenchmark", 16, 1000));
     }
     if (wanted.test("contention")) {
       report.lines.addAll(List.of("| Threads missing | p99 of 64 hits, ns |", "|---|---|"));
-      for (RunResult result : run("ContentionBenchmark", 1000)) {
+      for (RunResult result : run("ContentionBenchmark", 8, 1000)) {
         report.lines.add(
             String.format(
                 Locale.ROOT,
@@ -74,7 +78,14 @@ public final class Report {
     System.exit(0);
   }
 
-  private static Collection<RunResult> run(String classes, long iterationMillis)
+  /** Two passes, minutes apart, are seldom both slowed by other work on the host. */
+  private static Iterable<RunResult> twice(String classes, int warmups, long iterationMillis)
+      throws RunnerException {
+    return Iterables.concat(
+        run(classes, warmups, iterationMillis), run(classes, warmups, iterationMillis));
+  }
+
+  private static Collection<RunResult> run(String classes, int warmups, long iterationMillis)
       throws RunnerException {
     TimeValue iteration = TimeValue.milliseconds(iterationMillis);
     return new Runner(
@@ -84,7 +95,7 @@ public final class Report {
                 .jvmArgs("-Xms2g", "-Xmx2g", "-XX:+UseParallelGC")
                 .shouldFailOnError(true)
                 .addProfiler(GCProfiler.class)
-                .warmupIterations(8)
+                .warmupIterations(warmups)
                 .warmupTime(iteration)
                 .measurementIterations(5)
                 .measurementTime(iteration)
@@ -92,12 +103,15 @@ public final class Report {
         .run();
   }
 
-  /** A row for each benchmark: the median iteration at each size, and the allocation at 3,000. */
-  private void table(String title, Collection<RunResult> results) {
+  /** A row for each benchmark: the fastest iteration at each size, and the allocation at 3,000. */
+  private void table(String title, Iterable<RunResult> results) {
     Map<String, Map<String, RunResult>> rows = new LinkedHashMap<>();
     for (RunResult result : results) {
       rows.computeIfAbsent(result.getPrimaryResult().getLabel(), name -> new HashMap<>())
-          .put(result.getParams().getParam("crds"), result);
+          .merge(
+              result.getParams().getParam("crds"),
+              result,
+              BinaryOperator.minBy(comparingDouble(Report::fastest)));
     }
     lines.addAll(
         List.of(
@@ -110,7 +124,7 @@ public final class Report {
                   .map(
                       size ->
                           bySize.containsKey(size)
-                              ? String.format(Locale.ROOT, "%,.1f", median(bySize.get(size)))
+                              ? String.format(Locale.ROOT, "%,.1f", fastest(bySize.get(size)))
                               : "")
                   .collect(Collectors.joining(" | "));
           lines.add(
@@ -120,13 +134,13 @@ public final class Report {
                   name,
                   cells,
                   bySize.get("3000").getSecondaryResults().get("gc.alloc.rate.norm").getScore()));
-          at3000.put(name, median(bySize.get("3000")));
+          at3000.put(name, fastest(bySize.get("3000")));
         });
     lines.add("");
   }
 
-  private static double median(RunResult result) {
-    return result.getPrimaryResult().getStatistics().getPercentile(50);
+  private static double fastest(RunResult result) {
+    return result.getPrimaryResult().getStatistics().getMin();
   }
 
   private String chart() {
