@@ -1,8 +1,5 @@
 package dev.restmapper.examples;
 
-import static com.google.common.base.Preconditions.checkState;
-import static com.google.common.base.Strings.isNullOrEmpty;
-
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.MappingChange;
 import dev.restmapper.mapping.GroupKind;
@@ -12,10 +9,8 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.utils.Serialization;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -56,16 +51,9 @@ public final class Demo {
     }
     Config config;
     try {
-      config = load(Path.of(args.get(1)));
-    } catch (IOException | RuntimeException e) {
-      // A parser's message can quote the file, and so a credential.
-      err.println(
-          "Cannot use "
-              + args.get(1)
-              + " as a kubeconfig: "
-              + (e instanceof IllegalStateException
-                  ? e.getMessage()
-                  : e.getClass().getSimpleName()));
+      config = Kubeconfig.load(Path.of(args.get(1)));
+    } catch (IOException e) {
+      err.println("Cannot use " + args.get(1) + " as a kubeconfig: " + e.getMessage());
       return 2;
     }
     try (KubernetesClient client = new KubernetesClientBuilder().withConfig(config).build();
@@ -75,25 +63,6 @@ public final class Demo {
       err.println(e.getMessage());
       return 1;
     }
-  }
-
-  /** Without a current cluster fabric8 would fall back on the in-cluster address. */
-  private static Config load(Path file) throws IOException {
-    var parsed =
-        Serialization.unmarshal(
-            Files.readString(file), io.fabric8.kubernetes.api.model.Config.class);
-    checkState(
-        parsed != null && !isNullOrEmpty(parsed.getCurrentContext()), "it has no current-context");
-    Config config = Config.fromKubeconfig(file.toFile());
-    checkState(
-        parsed.getClusters().stream()
-            .anyMatch(
-                named ->
-                    named.getCluster() != null
-                        && named.getCluster().getServer() != null
-                        && config.getMasterUrl().contains(named.getCluster().getServer())),
-        "its current-context names no cluster with a server");
-    return config;
   }
 
   private static void tour(PrintStream out) throws InterruptedException {

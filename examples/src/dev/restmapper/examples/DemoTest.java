@@ -2,6 +2,7 @@ package dev.restmapper.examples;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
@@ -11,7 +12,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DemoTest {
   record Run(int status, String out, String err) {}
@@ -36,10 +37,30 @@ class DemoTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "token: [s3cret", "current-context: gone"})
-  void aKubeconfigWithNoClusterIsRefused(String content, @TempDir Path folder) throws Exception {
-    Run run = run("--kubeconfig", Files.writeString(folder.resolve("config"), content).toString());
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          no current-context | ''
+          YAML is broken at line 1 | token: [s3cret
+          not those of a kubeconfig | clusters: s3cret
+          not among its contexts | current-context: gone
+          no cluster with a server | '{"current-context": "a", "contexts": [{"name": "a", "context": {"cluster": "b"}}]}'
+          no cluster with a server | '{"current-context": "a", "contexts": [{"name": "a", "context": {"cluster": "b"}}], "clusters": [{"name": "b", "cluster": {"server": ""}}]}'
+          """)
+  void aBadKubeconfigIsRefusedWithItsCause(String cause, String content, @TempDir Path folder)
+      throws Exception {
+    Path file = Files.writeString(folder.resolve("config"), content);
+    assertThatIOException()
+        .isThrownBy(() -> Kubeconfig.load(file))
+        .withMessageContaining(cause)
+        .withMessageNotContaining("s3cret");
+  }
+
+  @Test
+  void aMissingKubeconfigEndsTheDemo(@TempDir Path folder) throws InterruptedException {
+    Run run = run("--kubeconfig", folder.resolve("none").toString());
     assertThat(run.status()).isEqualTo(2);
-    assertThat(run.err()).contains("as a kubeconfig").doesNotContain("s3cret");
+    assertThat(run.err()).contains("as a kubeconfig: it is not a readable file");
   }
 }
