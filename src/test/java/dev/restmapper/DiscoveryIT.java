@@ -115,9 +115,10 @@ class DiscoveryIT {
     }
   }
 
+  /** Over HTTP/2 a 401 comes with a GOAWAY, on which older JDK clients drop the reply. */
   @Test
   void aBadTokenIsAnOutage() {
-    try (var stranger = server.client("stranger");
+    try (var stranger = Clients.of(server.config("stranger").withHttp2Disable(true));
         var mapper = DynamicRestMapper.create(stranger)) {
       assertThatThrownBy(() -> mapper.find(new GroupKind("", "Pod")))
           .isInstanceOf(DiscoveryUnavailableException.class)
