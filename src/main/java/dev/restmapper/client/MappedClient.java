@@ -56,6 +56,9 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
             .addOrReplaceInterceptor(
                 "restmapper", new HealingInterceptor(base, mapper, written, notServed))
             .build();
+    // With OkHttp each derived HTTP client has its own closed flag, and mappers and caches read it.
+    Futures.after(base.getClosed(), base.getHttpClient()::close);
+    Futures.after(base.getClosed(), http::close);
     return new MappedClient(
         base, new Router(mapper, written, base.getKubernetesSerialization()), http);
   }

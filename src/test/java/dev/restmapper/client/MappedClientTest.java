@@ -92,6 +92,7 @@ class MappedClientTest {
         MappedKubernetesClient wrapped = MappedKubernetesClient.wrap(stock);
         (closeStock ? stock : wrapped).close();
         assertThat(stock.getHttpClient().isClosed()).isTrue();
+        assertThat(wrapped.getHttpClient().isClosed()).isTrue();
         assertThatIllegalStateException().isThrownBy(wrapped.mapper()::snapshot);
       }
       MappedKubernetesClient.wrap(server.createClient(), client.mapper()).close();
