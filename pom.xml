@@ -319,6 +319,12 @@
       </dependencies>
     </profile>
     <profile>
+      <!-- No one release of google-java-format runs on both JDK 17 and 25, so the format is checked on the older. -->
+      <id>no-format-check</id>
+      <activation><jdk>[25,)</jdk></activation>
+      <properties><spotless.check.skip>true</spotless.check.skip></properties>
+    </profile>
+    <profile>
       <id>soak</id>
       <properties>
         <excludedGroups/>
