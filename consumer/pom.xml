@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A user's project, with the installed jar as its only dependency: mvn -f consumer compile exec:java -->
+<!-- A user's project, with the installed jar as its only dependency: mvn -f consumer compile exec:exec -->
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
@@ -31,8 +31,13 @@
         <artifactId>exec-maven-plugin</artifactId>
         <version>3.6.4</version>
         <configuration>
-          <mainClass>dev.restmapper.consumer.Main</mainClass>
-          <cleanupDaemonThreads>false</cleanupDaemonThreads>
+          <executable>${java.home}/bin/java</executable>
+          <arguments>
+            <argument>-cp</argument>
+            <classpath/>
+            <argument>dev.restmapper.consumer.Main</argument>
+          </arguments>
+          <timeout>120000</timeout>
         </configuration>
       </plugin>
     </plugins>
