@@ -2,6 +2,7 @@ package dev.restmapper.client;
 
 import static com.google.common.base.Strings.nullToEmpty;
 
+import com.google.common.base.CharMatcher;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.NoKindMatchException;
 import dev.restmapper.mapping.NoMatchException;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,10 +62,28 @@ final class Manifest {
     } catch (NoMatchException e) {
       Definition definition = definitions.get(key(item));
       if (definition == null) {
-        throw e;
+        throw withDefinedKinds(e, item);
       }
       return definition.mapping().toContext();
     }
+  }
+
+  /** The mapper's hint knows only the server, which does not have this list's CRDs yet. */
+  private NoMatchException withDefinedKinds(NoMatchException miss, HasMetadata item) {
+    String defined =
+        definitions.values().stream()
+            .map(definition -> definition.mapping().gvk())
+            .filter(gvk -> nullToEmpty(item.getApiVersion()).startsWith(gvk.group() + "/"))
+            .map(GroupVersionKind::toString)
+            .filter(CharMatcher.inRange(' ', '~')::matchesAllOf)
+            .sorted()
+            .limit(10)
+            .collect(Collectors.joining(", "));
+    return defined.isEmpty()
+        ? miss
+        : new NoKindMatchException(
+            miss.getMessage() + " The CRDs in this list define " + defined + ".",
+            miss.retryAfter().orElse(null));
   }
 
   /**

@@ -104,14 +104,12 @@ class MappedResourceList
     List<HasMetadata> items = manifest.items();
     List<Supplier<Resource<HasMetadata>>> targets = new ArrayList<>();
     for (HasMetadata item : items) {
-      Supplier<Resource<HasMetadata>> atItsTurn =
-          () -> client.resource(item, client.router().contextFor(item, patience));
       if (manifest.defines(item)) {
         // If discovery is down, that too is better found out now.
         manifest.resolve(item, Router.Patience.NONE);
-        targets.add(atItsTurn);
+        targets.add(() -> client.resource(item, client.router().contextFor(item, patience)));
       } else {
-        targets.add(Suppliers.ofInstance(atItsTurn.get()));
+        targets.add(Suppliers.ofInstance(client.resource(item, manifest.resolve(item, patience))));
       }
     }
     List<HasMetadata> results = new ArrayList<>(items);

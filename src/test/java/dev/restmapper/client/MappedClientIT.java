@@ -123,7 +123,8 @@ class MappedClientIT {
                     widget(group),
                     Crds.object(group + "/v1", "Wigdet", null, "b"))
                 ::create)
-        .isInstanceOf(NoKindMatchException.class);
+        .isInstanceOf(NoKindMatchException.class)
+        .hasMessageContainingAll("Wigdet", "this list define " + group + "/v1 Widget.");
     assertThatThrownBy(client.resourceList(Crds.widgets(group), widget(group)).dryRun()::create)
         .hasMessageContainingAll("dry run", "Widget", "Apply the CRD first");
     assertThat(requests).allMatch(Clients::isDiscovery);
