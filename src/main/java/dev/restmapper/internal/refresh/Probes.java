@@ -72,9 +72,10 @@ public final class Probes {
     if (status > 0) {
       return "HTTP " + status;
     }
-    return root instanceof IOException || root instanceof KubernetesClientException
-        ? CharMatcher.javaIsoControl()
-            .replaceFrom(Ascii.truncate(nullToEmpty(root.getMessage()), 200, "..."), ' ')
+    String message = nullToEmpty(root.getMessage());
+    return !message.isBlank()
+            && (root instanceof IOException || root instanceof KubernetesClientException)
+        ? CharMatcher.javaIsoControl().replaceFrom(Ascii.truncate(message, 200, "..."), ' ')
         : root.getClass().getSimpleName();
   }
 }
