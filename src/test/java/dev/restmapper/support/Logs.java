@@ -3,13 +3,18 @@ package dev.restmapper.support;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.AppenderBase;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Pattern;
 import org.slf4j.LoggerFactory;
 
 /** Collects what is logged while it is open. */
 public final class Logs extends AppenderBase<ILoggingEvent> implements AutoCloseable {
+  private static final Pattern CLOSED =
+      Pattern.compile("(Client is|Connection was|Pool) closed|ClosedChannelException");
+
   private final Logger root = (Logger) LoggerFactory.getLogger("ROOT");
   private final List<ILoggingEvent> events = new CopyOnWriteArrayList<>();
 
@@ -20,7 +25,17 @@ public final class Logs extends AppenderBase<ILoggingEvent> implements AutoClose
 
   @Override
   protected void append(ILoggingEvent event) {
-    events.add(event);
+    if (!isFromAClosedClient(event)) {
+      events.add(event);
+    }
+  }
+
+  /** fabric8 and Vert.x report the last requests of one test's client while the next test runs. */
+  private static boolean isFromAClosedClient(ILoggingEvent event) {
+    return event.getLoggerName().startsWith("io.vertx.")
+        || (event.getLoggerName().startsWith("io.fabric8.")
+            && event.getThrowableProxy() != null
+            && CLOSED.matcher(ThrowableProxyUtil.asString(event.getThrowableProxy())).find());
   }
 
   /** Warnings and errors, fabric8's included. */
