@@ -13,9 +13,11 @@ import dev.restmapper.support.KubeApiServer;
 import dev.restmapper.support.Logs;
 import dev.restmapper.support.SkippingScheduler;
 import dev.restmapper.support.Waits;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.CustomResourceDefinitionContext;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -144,6 +146,35 @@ class CacheIT {
             probe -> assertThat(probe).endsWith("limit=1"),
             list -> assertThat(list).endsWith("limit=500"),
             watch -> assertThat(watch).contains("watch=true"));
+  }
+
+  @Test
+  void aThrowingHandlerAffectsNoOther() {
+    Crds.install(admin, crd);
+    open("admin", options -> options);
+    Events throwing = new Events();
+    cache.subscribe(
+        widget,
+        new ResourceEventHandler<GenericKubernetesResource>() {
+          @Override
+          public void onAdd(GenericKubernetesResource object) {
+            throwing.onAdd(object);
+            throw new IllegalStateException("A handler's own fault");
+          }
+
+          @Override
+          public void onUpdate(GenericKubernetesResource before, GenericKubernetesResource after) {}
+
+          @Override
+          public void onDelete(GenericKubernetesResource object, boolean finalStateUnknown) {}
+        });
+    cache.subscribe(widget, events);
+    for (String namespace : List.of("a", "b")) {
+      Crds.put(admin, crd, namespace, "w");
+      throwing.expect("add " + namespace + "/w v1");
+      events.expect("add " + namespace + "/w v1");
+    }
+    assertThat(cache.count(widget)).isEqualTo(2);
   }
 
   @Test

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import com.google.common.collect.Lists;
 import dev.restmapper.DynamicRestMapper;
+import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.NoKindMatchException;
 import dev.restmapper.support.Clients;
 import dev.restmapper.support.Crds;
@@ -15,6 +16,8 @@ import dev.restmapper.support.KubeApiServer;
 import dev.restmapper.support.Logs;
 import dev.restmapper.support.Mirror;
 import dev.restmapper.support.Waits;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
@@ -176,7 +179,7 @@ class MappedClientIT {
       KubernetesClient watching = MappedKubernetesClient.wrap(other, mapper);
       Mirror mirror = Mirror.of(mapper);
       server.createNamespace("elsewhere");
-      for (CustomResourceDefinition crd : lives().subList(0, 2)) {
+      for (CustomResourceDefinition crd : lives()) {
         boolean namespaced = crd.getSpec().getScope().equals("Namespaced");
         Crds.install(other, crd);
         Crds.put(other, crd, namespaced ? "elsewhere" : null, "a");
@@ -232,6 +235,23 @@ class MappedClientIT {
         .hasMessageContaining("not found");
     client.mapper().snapshot();
     assertThat(requests).hasSize(3).noneMatch(Clients::isDiscovery);
+  }
+
+  @Test
+  void builtInTypedCallsWorkWhileDiscoveryIsDown() {
+    try (var stranger = server.client("stranger");
+        var refused = DynamicRestMapper.create(stranger)) {
+      KubernetesClient blind = MappedKubernetesClient.wrap(client, refused);
+      ConfigMap map =
+          new ConfigMapBuilder().withNewMetadata().withName(group).endMetadata().build();
+      assertThatThrownBy(() -> blind.supports(group + "/v1", "Widget"))
+          .isInstanceOf(DiscoveryUnavailableException.class);
+      blind.resourceList(map).create();
+      assertThat(blind.resource(map).get()).isNotNull();
+      assertThat(blind.resources(ConfigMap.class).withName(group).delete()).hasSize(1);
+      assertThat(blind.configMaps().withName(group).get()).isNull();
+      assertThat(requests).hasSize(4).noneMatch(Clients::isDiscovery);
+    }
   }
 
   @Test
