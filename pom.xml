@@ -5,7 +5,7 @@
 
   <groupId>dev.restmapper</groupId>
   <artifactId>kubernetes-restmapper</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
 
   <name>kubernetes-restmapper</name>
   <description>A RESTMapper for the fabric8 Kubernetes client: maps kinds to resources and scopes from API discovery,
@@ -347,6 +347,7 @@
                 <excludes><exclude>dev.restmapper.internal</exclude></excludes>
                 <onlyModified>true</onlyModified>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
               </parameter>
             </configuration>
             <executions>

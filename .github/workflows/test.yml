@@ -11,6 +11,8 @@ jobs:
         java: [17, 25]
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # scripts/check-api builds an earlier commit
       - uses: actions/setup-java@v4
         with:
           distribution: temurin
@@ -18,6 +20,7 @@ jobs:
           cache: maven
       - uses: mamba-org/setup-micromamba@v2
       - run: scripts/test
+      - run: scripts/check-api
       - run: scripts/test -Dgroups=any-server
         env:
           KUBERNETES_VERSION: 1.25.3

@@ -32,10 +32,10 @@ public final class Logs extends AppenderBase<ILoggingEvent> implements AutoClose
 
   /** fabric8 and Vert.x report the last requests of one test's client while the next test runs. */
   private static boolean isFromAClosedClient(ILoggingEvent event) {
-    return event.getLoggerName().startsWith("io.vertx.")
-        || (event.getLoggerName().startsWith("io.fabric8.")
-            && event.getThrowableProxy() != null
-            && CLOSED.matcher(ThrowableProxyUtil.asString(event.getThrowableProxy())).find());
+    String text =
+        event.getFormattedMessage() + ThrowableProxyUtil.asString(event.getThrowableProxy());
+    return event.getLoggerName().matches("io\\.(vertx|fabric8)\\..*")
+        && CLOSED.matcher(text).find();
   }
 
   /** Warnings and errors, fabric8's included. */

@@ -1,5 +1,8 @@
 package dev.restmapper.support;
 
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.util.Collections;
@@ -38,7 +41,11 @@ public final class Waits {
 
   /** Checks that something stays true, where nothing signals that it could have gone wrong. */
   public static void holds(Duration time, ThrowingRunnable check) {
-    patiently().during(time).atMost(time.multipliedBy(2).plusSeconds(1)).untilAsserted(check);
+    long end = System.nanoTime() + time.toNanos();
+    do {
+      assertThatCode(check::run).doesNotThrowAnyException();
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
+    } while (end - System.nanoTime() > 0);
   }
 
   /** Runs a task on several threads that start together, and rethrows any failure. */
