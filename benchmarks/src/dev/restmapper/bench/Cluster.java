@@ -1,13 +1,13 @@
 package dev.restmapper.bench;
 
 import dev.restmapper.DynamicRestMapper;
-import dev.restmapper.internal.discovery.ApiPath;
+import dev.restmapper.internal.wire.ApiPath;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.RestMapping;
 import dev.restmapper.support.Clients;
 import dev.restmapper.support.LoopbackServer;
 import dev.restmapper.support.Recordings;
-import dev.restmapper.testing.ServedDocuments;
+import dev.restmapper.support.ServedDocuments;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.time.Duration;

@@ -4,15 +4,15 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Comparators;
+import dev.restmapper.internal.concurrent.Scheduler;
+import dev.restmapper.internal.concurrent.ThreadScheduler;
+import dev.restmapper.internal.concurrent.TokenBucket;
 import dev.restmapper.internal.discovery.GuardedDiscovery;
 import dev.restmapper.internal.discovery.HttpTransport;
 import dev.restmapper.internal.discovery.ReadScope;
 import dev.restmapper.internal.discovery.Transport;
 import dev.restmapper.internal.refresh.Freshness;
 import dev.restmapper.internal.refresh.Reloader;
-import dev.restmapper.internal.refresh.Scheduler;
-import dev.restmapper.internal.refresh.ThreadScheduler;
-import dev.restmapper.internal.refresh.TokenBucket;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;

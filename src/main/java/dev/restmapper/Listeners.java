@@ -2,8 +2,8 @@ package dev.restmapper;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.restmapper.internal.concurrent.Identity;
 import dev.restmapper.internal.discovery.Catalog;
-import dev.restmapper.internal.refresh.Identity;
 import dev.restmapper.internal.refresh.Reloader;
 import dev.restmapper.internal.refresh.View;
 import dev.restmapper.mapping.DiscoverySnapshot;

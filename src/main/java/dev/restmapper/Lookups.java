@@ -3,13 +3,13 @@ package dev.restmapper;
 import static com.google.common.base.Strings.nullToEmpty;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.restmapper.internal.concurrent.Identity;
+import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.discovery.ReadScope;
 import dev.restmapper.internal.discovery.Reading;
 import dev.restmapper.internal.refresh.Cause;
-import dev.restmapper.internal.refresh.Identity;
 import dev.restmapper.internal.refresh.Query;
 import dev.restmapper.internal.refresh.Reloader;
-import dev.restmapper.internal.refresh.Scheduler;
 import dev.restmapper.internal.refresh.Staleness;
 import dev.restmapper.internal.refresh.Verdict;
 import dev.restmapper.internal.refresh.View;

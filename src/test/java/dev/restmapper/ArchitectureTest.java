@@ -26,6 +26,10 @@ class ArchitectureTest {
   private static final ImmutableList<String> ORDER =
       ImmutableList.of(
           ".mapping",
+          ".internal.concurrent",
+          ".internal.wire",
+          ".internal.fabric8",
+          ".internal.watch",
           ".internal.discovery",
           ".internal.refresh",
           "",

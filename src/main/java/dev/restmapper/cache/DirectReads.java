@@ -7,9 +7,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Ticker;
 import dev.restmapper.DynamicRestMapper;
-import dev.restmapper.internal.discovery.NotFoundBodies;
-import dev.restmapper.internal.refresh.Probes;
-import dev.restmapper.internal.refresh.TokenBucket;
+import dev.restmapper.internal.concurrent.TokenBucket;
+import dev.restmapper.internal.watch.Probes;
+import dev.restmapper.internal.wire.NotFoundBodies;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;

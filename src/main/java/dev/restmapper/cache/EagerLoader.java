@@ -2,8 +2,8 @@ package dev.restmapper.cache;
 
 import static com.google.common.base.Strings.isNullOrEmpty;
 
-import dev.restmapper.internal.refresh.Backoff;
-import dev.restmapper.internal.refresh.Probes;
+import dev.restmapper.internal.concurrent.Backoff;
+import dev.restmapper.internal.watch.Probes;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.RestMapping;

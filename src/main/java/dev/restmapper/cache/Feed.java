@@ -2,11 +2,11 @@ package dev.restmapper.cache;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.restmapper.internal.refresh.Backoff;
-import dev.restmapper.internal.refresh.Identity;
-import dev.restmapper.internal.refresh.InformerGuard;
-import dev.restmapper.internal.refresh.Probes;
-import dev.restmapper.internal.refresh.Scheduler;
+import dev.restmapper.internal.concurrent.Backoff;
+import dev.restmapper.internal.concurrent.Identity;
+import dev.restmapper.internal.concurrent.Scheduler;
+import dev.restmapper.internal.watch.InformerGuard;
+import dev.restmapper.internal.watch.Probes;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;

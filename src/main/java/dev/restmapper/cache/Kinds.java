@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.util.concurrent.MoreExecutors;
 import dev.restmapper.Registration;
-import dev.restmapper.internal.refresh.Identity;
+import dev.restmapper.internal.concurrent.Identity;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;

@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Maps;
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.Registration;
-import dev.restmapper.internal.refresh.Scheduler;
+import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;

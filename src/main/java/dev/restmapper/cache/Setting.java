@@ -1,8 +1,8 @@
 package dev.restmapper.cache;
 
 import dev.restmapper.DynamicRestMapper;
-import dev.restmapper.internal.refresh.Backoff;
-import dev.restmapper.internal.refresh.Scheduler;
+import dev.restmapper.internal.concurrent.Backoff;
+import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;

@@ -3,7 +3,7 @@ package dev.restmapper.cache;
 import static com.google.common.base.Strings.nullToEmpty;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.restmapper.internal.refresh.Scheduler;
+import dev.restmapper.internal.concurrent.Scheduler;
 import io.fabric8.kubernetes.client.http.BasicBuilder;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.http.Interceptor;

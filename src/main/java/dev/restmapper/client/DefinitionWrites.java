@@ -2,7 +2,7 @@ package dev.restmapper.client;
 
 import static com.google.common.base.Strings.nullToEmpty;
 
-import dev.restmapper.internal.discovery.ApiPath;
+import dev.restmapper.internal.wire.ApiPath;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;

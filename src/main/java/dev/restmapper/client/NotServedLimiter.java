@@ -8,7 +8,7 @@ import com.google.common.collect.Iterables;
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.MappingChange;
 import dev.restmapper.Registration;
-import dev.restmapper.internal.refresh.TokenBucket;
+import dev.restmapper.internal.concurrent.TokenBucket;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.restmapper.client;
 
 import dev.restmapper.DynamicRestMapper;
-import dev.restmapper.internal.discovery.ModelKinds;
+import dev.restmapper.internal.fabric8.ModelKinds;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.GroupVersionKind;

@@ -2,7 +2,7 @@ package dev.restmapper.support;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.restmapper.internal.refresh.Scheduler;
+import dev.restmapper.internal.concurrent.Scheduler;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.PriorityQueue;

@@ -4,12 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import com.google.common.hash.Hashing;
-import dev.restmapper.internal.discovery.ApiPath;
-import dev.restmapper.internal.discovery.Reply;
 import dev.restmapper.internal.discovery.Transport;
+import dev.restmapper.internal.wire.ApiPath;
+import dev.restmapper.internal.wire.Reply;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.RestMapping;
-import dev.restmapper.testing.ServedDocuments;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

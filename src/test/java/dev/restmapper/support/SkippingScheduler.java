@@ -1,7 +1,7 @@
 package dev.restmapper.support;
 
-import dev.restmapper.internal.refresh.Scheduler;
-import dev.restmapper.internal.refresh.ThreadScheduler;
+import dev.restmapper.internal.concurrent.Scheduler;
+import dev.restmapper.internal.concurrent.ThreadScheduler;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;

@@ -2,6 +2,10 @@ package dev.restmapper.internal.discovery;
 
 import com.google.common.base.Ticker;
 import com.google.common.collect.Sets;
+import dev.restmapper.internal.wire.Contents;
+import dev.restmapper.internal.wire.GroupVersion;
+import dev.restmapper.internal.wire.ReadFailure;
+import dev.restmapper.internal.wire.Reply;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

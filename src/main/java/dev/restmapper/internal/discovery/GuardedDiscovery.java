@@ -3,6 +3,8 @@ package dev.restmapper.internal.discovery;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Ticker;
+import dev.restmapper.internal.wire.ReadFailure;
+import dev.restmapper.internal.wire.Reply;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.time.Duration;

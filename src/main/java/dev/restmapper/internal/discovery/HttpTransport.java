@@ -4,6 +4,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Comparators;
+import dev.restmapper.internal.fabric8.DerivedClients;
+import dev.restmapper.internal.wire.JsonBodies;
+import dev.restmapper.internal.wire.Reply;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.AsyncBody;

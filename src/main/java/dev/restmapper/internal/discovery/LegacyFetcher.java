@@ -5,6 +5,12 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.collect.Maps;
+import dev.restmapper.internal.wire.Contents;
+import dev.restmapper.internal.wire.GroupVersion;
+import dev.restmapper.internal.wire.ReadFailure;
+import dev.restmapper.internal.wire.Reply;
+import dev.restmapper.internal.wire.Wire;
+import dev.restmapper.internal.wire.WireParser;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -3,6 +3,7 @@ package dev.restmapper.internal.discovery;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Sets;
+import dev.restmapper.internal.wire.GroupVersion;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

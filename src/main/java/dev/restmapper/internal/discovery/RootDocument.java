@@ -1,6 +1,12 @@
 package dev.restmapper.internal.discovery;
 
 import com.google.common.collect.ImmutableSet;
+import dev.restmapper.internal.wire.Contents;
+import dev.restmapper.internal.wire.GroupVersion;
+import dev.restmapper.internal.wire.ReadFailure;
+import dev.restmapper.internal.wire.Reply;
+import dev.restmapper.internal.wire.Wire;
+import dev.restmapper.internal.wire.WireParser;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;

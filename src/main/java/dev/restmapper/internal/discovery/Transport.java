@@ -1,5 +1,6 @@
 package dev.restmapper.internal.discovery;
 
+import dev.restmapper.internal.wire.Reply;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,6 @@
 package dev.restmapper.internal.refresh;
 
+import dev.restmapper.internal.concurrent.Identity;
 import dev.restmapper.internal.discovery.ReadScope;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import java.util.ArrayList;

@@ -2,8 +2,12 @@ package dev.restmapper.internal.refresh;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.restmapper.internal.concurrent.Futures;
+import dev.restmapper.internal.concurrent.Scheduler;
+import dev.restmapper.internal.concurrent.TokenBucket;
 import dev.restmapper.internal.discovery.DiscoverySource;
 import dev.restmapper.internal.discovery.ReadScope;
+import dev.restmapper.internal.watch.CrdWatch;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.RestMapping;
@@ -52,7 +56,7 @@ public final class Freshness {
   }
 
   public void watchCrds(KubernetesClient client) {
-    CrdWatch started = new CrdWatch(client, scheduler, rechecks);
+    CrdWatch started = new CrdWatch(client, scheduler, group -> rechecks.hint(Cause.WATCH, group));
     watch = started;
     started.start();
     startCheckingClient();

@@ -2,6 +2,8 @@ package dev.restmapper.internal.refresh;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.restmapper.internal.concurrent.Futures;
+import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.discovery.ReadScope;
 import java.util.concurrent.atomic.AtomicBoolean;
 

@@ -1,6 +1,10 @@
 package dev.restmapper.internal.refresh;
 
 import com.google.common.collect.Maps;
+import dev.restmapper.internal.concurrent.Backoff;
+import dev.restmapper.internal.concurrent.Futures;
+import dev.restmapper.internal.concurrent.Scheduler;
+import dev.restmapper.internal.concurrent.TokenBucket;
 import dev.restmapper.internal.discovery.DiscoverySource;
 import dev.restmapper.internal.discovery.ReadScope;
 import dev.restmapper.internal.discovery.Reading;

@@ -7,6 +7,7 @@ import static dev.restmapper.support.SimulatedServer.WIDGET;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.restmapper.internal.concurrent.TokenBucket;
 import dev.restmapper.internal.discovery.GuardedDiscovery;
 import dev.restmapper.internal.discovery.ReadScope;
 import dev.restmapper.mapping.RestMapping;

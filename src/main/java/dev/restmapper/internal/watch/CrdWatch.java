@@ -1,9 +1,11 @@
-package dev.restmapper.internal.refresh;
+package dev.restmapper.internal.watch;
 
 import static com.google.common.base.Strings.nullToEmpty;
 
 import com.google.common.base.Suppliers;
-import dev.restmapper.internal.discovery.DerivedClients;
+import dev.restmapper.internal.concurrent.Backoff;
+import dev.restmapper.internal.concurrent.Scheduler;
+import dev.restmapper.internal.fabric8.DerivedClients;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
@@ -12,6 +14,7 @@ import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.Interceptor;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -48,7 +51,7 @@ public final class CrdWatch {
   private final KubernetesClient userClient;
   private final Supplier<KubernetesClient> client;
   private final Scheduler scheduler;
-  private final Rechecks rechecks;
+  private final Consumer<@Nullable String> changedGroup;
   private final Backoff backoff;
   private volatile State state = State.STARTING;
 
@@ -66,25 +69,26 @@ public final class CrdWatch {
   private int refusals;
   private @Nullable State warnedOf;
 
-  CrdWatch(KubernetesClient userClient, Scheduler scheduler, Rechecks rechecks) {
+  public CrdWatch(
+      KubernetesClient userClient, Scheduler scheduler, Consumer<@Nullable String> changedGroup) {
     this.userClient = userClient;
     this.scheduler = scheduler;
-    this.rechecks = rechecks;
+    this.changedGroup = changedGroup;
     backoff = new Backoff(scheduler, Duration.ofMillis(500), Duration.ofSeconds(8));
     client =
         Suppliers.memoize(
             () -> DerivedClients.forInformers(userClient, scheduler, new MetadataOnly()));
   }
 
-  State state() {
+  public State state() {
     return state;
   }
 
-  void start() {
+  public void start() {
     scheduler.execute(this::connect);
   }
 
-  synchronized void stop() {
+  public synchronized void stop() {
     state = State.OFF;
     if (guard != null) {
       guard.stop();
@@ -121,7 +125,7 @@ public final class CrdWatch {
 
   private void changed(@Nullable String group) {
     if (listed) {
-      rechecks.hint(Cause.WATCH, group);
+      changedGroup.accept(group);
     }
   }
 

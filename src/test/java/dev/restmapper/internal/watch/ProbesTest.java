@@ -1,4 +1,4 @@
-package dev.restmapper.internal.refresh;
+package dev.restmapper.internal.watch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.restmapper.internal.refresh;
+package dev.restmapper.internal.concurrent;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;

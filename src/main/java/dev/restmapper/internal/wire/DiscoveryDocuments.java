@@ -1,4 +1,4 @@
-package dev.restmapper.testing;
+package dev.restmapper.internal.wire;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
@@ -13,13 +13,13 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Writes mappings as the discovery documents that a server would send. */
-final class DiscoveryDocuments {
+public final class DiscoveryDocuments {
   private static final KubernetesSerialization JSON = new KubernetesSerialization();
 
   private final Map<String, Map<String, List<RestMapping>>> groups = new LinkedHashMap<>();
   private final Set<String> unavailableGroups;
 
-  DiscoveryDocuments(List<RestMapping> mappings, Set<String> unavailableGroups) {
+  public DiscoveryDocuments(List<RestMapping> mappings, Set<String> unavailableGroups) {
     this.unavailableGroups = unavailableGroups;
     for (RestMapping mapping : mappings) {
       groups
@@ -30,7 +30,7 @@ final class DiscoveryDocuments {
   }
 
   /** {@code /api} or {@code /apis} in the aggregated form. */
-  String aggregated(boolean core) {
+  public String aggregated(boolean core) {
     List<Object> items = new ArrayList<>();
     groups.forEach(
         (group, versions) -> {
@@ -93,7 +93,7 @@ final class DiscoveryDocuments {
   }
 
   /** {@code /api} or {@code /apis} in the legacy form. */
-  String legacyRoot(boolean core) {
+  public String legacyRoot(boolean core) {
     return JSON.asJson(
         core
             ? ImmutableMap.of(
@@ -111,7 +111,7 @@ final class DiscoveryDocuments {
   }
 
   /** {@code /apis/GROUP}, if it is listed. */
-  Optional<String> legacyGroup(String group) {
+  public Optional<String> legacyGroup(String group) {
     return groups.containsKey(group) ? Optional.of(JSON.asJson(group(group))) : Optional.empty();
   }
 
@@ -136,7 +136,7 @@ final class DiscoveryDocuments {
   }
 
   /** {@code /apis/GROUP/VERSION} or {@code /api/VERSION}, if it is listed. */
-  Optional<String> legacyVersion(String group, String version) {
+  public Optional<String> legacyVersion(String group, String version) {
     List<RestMapping> mappings = groups.getOrDefault(group, Map.of()).get(version);
     if (mappings == null) {
       return Optional.empty();

@@ -1,4 +1,4 @@
-package dev.restmapper.internal.discovery;
+package dev.restmapper.internal.wire;
 
 import com.google.common.collect.Lists;
 import com.google.common.io.ByteSource;
@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An HTTP response whose body has been received but not inflated. */
 public final class Reply {
-  final int code;
-  final @Nullable String etag;
-  final Duration retryAfter;
+  public final int code;
+  public final @Nullable String etag;
+  public final Duration retryAfter;
   private final boolean gzip;
   private final boolean dated;
   private final List<byte[]> chunks;
@@ -34,12 +34,12 @@ public final class Reply {
   }
 
   /** Whether it has no body and no Date header, which every server and proxy sends. */
-  boolean isBare() {
+  public boolean isBare() {
     return !dated && chunks.stream().allMatch(chunk -> chunk.length == 0);
   }
 
   /** The body, which is inflated as it is read. */
-  ByteSource body() {
+  public ByteSource body() {
     ByteSource raw = ByteSource.concat(Lists.transform(chunks, ByteSource::wrap));
     if (!gzip) {
       return raw;

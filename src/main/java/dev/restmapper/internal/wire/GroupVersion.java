@@ -1,13 +1,13 @@
-package dev.restmapper.internal.discovery;
+package dev.restmapper.internal.wire;
 
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.RestMapping;
 import org.jspecify.annotations.Nullable;
 
 /** A group version whose names are safe in a URL. */
-record GroupVersion(String group, String version) {
+public record GroupVersion(String group, String version) {
   /** Returns null if the names are missing or unsafe. */
-  static @Nullable GroupVersion of(String group, @Nullable String version) {
+  public static @Nullable GroupVersion of(String group, @Nullable String version) {
     if (version == null || version.contains("/")) {
       return null;
     }
@@ -19,11 +19,11 @@ record GroupVersion(String group, String version) {
     }
   }
 
-  static GroupVersion of(RestMapping mapping) {
+  public static GroupVersion of(RestMapping mapping) {
     return new GroupVersion(mapping.gvk().group(), mapping.gvk().version());
   }
 
-  String path() {
+  public String path() {
     return (group.isEmpty() ? "/api/" : "/apis/") + this;
   }
 

@@ -1,4 +1,4 @@
-package dev.restmapper.internal.discovery;
+package dev.restmapper.internal.fabric8;
 
 import static com.google.common.base.Strings.nullToEmpty;
 

@@ -1,4 +1,4 @@
-package dev.restmapper.internal.discovery;
+package dev.restmapper.internal.fabric8;
 
 import static com.google.common.base.Strings.isNullOrEmpty;
 
@@ -34,7 +34,7 @@ public final class ModelKinds {
 
   private ModelKinds() {}
 
-  static List<RestMapping> all() {
+  public static List<RestMapping> all() {
     return ALL.get();
   }
 

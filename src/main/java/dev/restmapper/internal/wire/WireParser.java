@@ -1,4 +1,4 @@
-package dev.restmapper.internal.discovery;
+package dev.restmapper.internal.wire;
 
 import static com.google.common.base.Strings.isNullOrEmpty;
 import static com.google.common.base.Strings.nullToEmpty;
@@ -18,14 +18,14 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Turns wire documents into mappings. One parser serves one document, and shares its strings. */
-final class WireParser {
+public final class WireParser {
   private final Map<String, String> strings = new HashMap<>();
   private final Map<List<@Nullable String>, ImmutableSet<String>> sets = new HashMap<>();
   private @Nullable List<@Nullable String> lastVerbNames;
   private ImmutableSet<String> lastVerbs = ImmutableSet.of();
 
   /** The group versions of an aggregated root, in order. */
-  Map<GroupVersion, Contents> aggregated(Wire.Root root, boolean core) {
+  public Map<GroupVersion, Contents> aggregated(Wire.Root root, boolean core) {
     Map<GroupVersion, Contents> listed = new LinkedHashMap<>();
     for (Wire.Group group : present(root.items())) {
       String name = group.metadata() == null ? "" : nullToEmpty(group.metadata().name());
@@ -74,7 +74,7 @@ final class WireParser {
   }
 
   /** The group versions of a legacy root, in order. */
-  static Set<GroupVersion> legacy(Wire.Root root, boolean core) {
+  public static Set<GroupVersion> legacy(Wire.Root root, boolean core) {
     List<@Nullable GroupVersion> listed = new ArrayList<>();
     if (core) {
       present(root.versions()).forEach(version -> listed.add(GroupVersion.of("", version)));
@@ -95,7 +95,7 @@ final class WireParser {
    *
    * @param handWritten whether a test wrote the document, where a missing scope means cluster scope
    */
-  Contents legacy(GroupVersion where, Wire.ResourceList list, boolean handWritten) {
+  public Contents legacy(GroupVersion where, Wire.ResourceList list, boolean handWritten) {
     Map<String, List<@Nullable String>> subresources = new HashMap<>();
     for (Wire.LegacyResource resource : present(list.resources())) {
       String name = nullToEmpty(resource.name());

@@ -1,4 +1,4 @@
-package dev.restmapper.internal.refresh;
+package dev.restmapper.internal.watch;
 
 import static com.google.common.base.Strings.nullToEmpty;
 

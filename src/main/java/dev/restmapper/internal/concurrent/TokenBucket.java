@@ -1,4 +1,4 @@
-package dev.restmapper.internal.refresh;
+package dev.restmapper.internal.concurrent;
 
 /** A token bucket with refunds. Not thread-safe. */
 public final class TokenBucket {
@@ -24,12 +24,12 @@ public final class TokenBucket {
     return true;
   }
 
-  void refund(long now) {
+  public void refund(long now) {
     refill(now);
     tokens = Math.min(burst - 1, tokens) + 1;
   }
 
-  long nanosUntilToken(long now) {
+  public long nanosUntilToken(long now) {
     refill(now);
     return tokens > 0 ? 0 : refillNanos - (now - since);
   }

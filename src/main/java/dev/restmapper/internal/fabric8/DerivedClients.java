@@ -1,4 +1,4 @@
-package dev.restmapper.internal.discovery;
+package dev.restmapper.internal.fabric8;
 
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
@@ -18,7 +18,7 @@ public final class DerivedClients {
   private DerivedClients() {}
 
   /** fabric8 would retry ten times and ignore {@code Retry-After}; we do our own back-off. */
-  static HttpClient.DerivedClientBuilder withoutRetries(KubernetesClient client) {
+  public static HttpClient.DerivedClientBuilder withoutRetries(KubernetesClient client) {
     HttpClient http = client.getHttpClient();
     // A client from withRequestConfig has its impersonation in the tag, not in its config.
     RequestConfig tagged =

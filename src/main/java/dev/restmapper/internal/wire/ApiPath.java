@@ -1,4 +1,4 @@
-package dev.restmapper.internal.discovery;
+package dev.restmapper.internal.wire;
 
 import com.google.common.base.Splitter;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.restmapper.internal.discovery;
+package dev.restmapper.internal.wire;
 
 import com.google.common.io.ByteSource;
 import java.io.IOException;
@@ -7,8 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The limits that a body has to meet before anything is built from it. */
-final class JsonBodies {
-  static final long MAX_BYTES = 64L << 20;
+public final class JsonBodies {
+  public static final long MAX_BYTES = 64L << 20;
 
   /** A real document of the largest size has about half as many objects and arrays. */
   private static final long MAX_CONTAINERS = 2_000_000;
@@ -22,7 +22,7 @@ final class JsonBodies {
    * Returns the same bytes, if they start as a JSON object and are within the limits. fabric8 would
    * parse other text as YAML.
    */
-  static ByteSource check(String path, ByteSource body) throws IOException {
+  public static ByteSource check(String path, ByteSource body) throws IOException {
     long size = 0;
     long containers = 0;
     int first = -1;
@@ -72,7 +72,7 @@ final class JsonBodies {
     return count;
   }
 
-  static ReadFailure tooLarge(String path) {
+  public static ReadFailure tooLarge(String path) {
     return new ReadFailure("GET " + path + " gave a body over the size limit of 64 MiB");
   }
 }

@@ -1,6 +1,7 @@
-package dev.restmapper.testing;
+package dev.restmapper.support;
 
-import dev.restmapper.internal.discovery.ApiPath;
+import dev.restmapper.internal.wire.ApiPath;
+import dev.restmapper.internal.wire.DiscoveryDocuments;
 import dev.restmapper.mapping.RestMapping;
 import java.util.List;
 import java.util.Optional;

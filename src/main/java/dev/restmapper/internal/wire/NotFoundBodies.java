@@ -1,4 +1,4 @@
-package dev.restmapper.internal.discovery;
+package dev.restmapper.internal.wire;
 
 import static com.google.common.base.Strings.isNullOrEmpty;
 

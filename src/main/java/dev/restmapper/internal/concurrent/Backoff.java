@@ -1,4 +1,4 @@
-package dev.restmapper.internal.refresh;
+package dev.restmapper.internal.concurrent;
 
 import java.time.Duration;
 

@@ -1,35 +1,35 @@
-package dev.restmapper.internal.discovery;
+package dev.restmapper.internal.wire;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The fields that we read from discovery documents. A server may leave out any of them. */
-final class Wire {
+public final class Wire {
   private Wire() {}
 
   /** {@code /api} or {@code /apis}, in either form; {@code kind} tells which fields are set. */
   @JsonIgnoreProperties(ignoreUnknown = true)
-  record Root(
+  public record Root(
       @Nullable String kind,
       @Nullable List<@Nullable Group> items,
       @Nullable List<@Nullable LegacyGroup> groups,
       @Nullable List<@Nullable String> versions) {}
 
   @JsonIgnoreProperties(ignoreUnknown = true)
-  record Group(@Nullable Metadata metadata, @Nullable List<@Nullable Version> versions) {}
+  public record Group(@Nullable Metadata metadata, @Nullable List<@Nullable Version> versions) {}
 
   @JsonIgnoreProperties(ignoreUnknown = true)
-  record Metadata(@Nullable String name) {}
+  public record Metadata(@Nullable String name) {}
 
   @JsonIgnoreProperties(ignoreUnknown = true)
-  record Version(
+  public record Version(
       @Nullable String version,
       @Nullable String freshness,
       @Nullable List<@Nullable Resource> resources) {}
 
   @JsonIgnoreProperties(ignoreUnknown = true)
-  record Resource(
+  public record Resource(
       @Nullable String resource,
       @Nullable ResponseKind responseKind,
       @Nullable String scope,
@@ -41,22 +41,22 @@ final class Wire {
 
   /** Its group and version are left out on purpose: they are empty for every built-in. */
   @JsonIgnoreProperties(ignoreUnknown = true)
-  record ResponseKind(@Nullable String kind) {}
+  public record ResponseKind(@Nullable String kind) {}
 
   @JsonIgnoreProperties(ignoreUnknown = true)
-  record Subresource(@Nullable String subresource) {}
+  public record Subresource(@Nullable String subresource) {}
 
   @JsonIgnoreProperties(ignoreUnknown = true)
-  record LegacyGroup(@Nullable String name, @Nullable List<@Nullable Version> versions) {}
+  public record LegacyGroup(@Nullable String name, @Nullable List<@Nullable Version> versions) {}
 
   @JsonIgnoreProperties(ignoreUnknown = true)
-  record ResourceList(
+  public record ResourceList(
       @Nullable String kind,
       @Nullable String groupVersion,
       @Nullable List<@Nullable LegacyResource> resources) {}
 
   @JsonIgnoreProperties(ignoreUnknown = true)
-  record LegacyResource(
+  public record LegacyResource(
       @Nullable String name,
       @Nullable String kind,
       @Nullable Boolean namespaced,
@@ -66,5 +66,5 @@ final class Wire {
       @Nullable List<@Nullable String> categories) {}
 
   @JsonIgnoreProperties(ignoreUnknown = true)
-  record Status(@Nullable String kind, @Nullable String message) {}
+  public record Status(@Nullable String kind, @Nullable String message) {}
 }

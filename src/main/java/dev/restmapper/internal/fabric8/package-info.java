@@ -1,0 +1,5 @@
+/** Workarounds for fabric8. Not API. */
+@NullMarked
+package dev.restmapper.internal.fabric8;
+
+import org.jspecify.annotations.NullMarked;
