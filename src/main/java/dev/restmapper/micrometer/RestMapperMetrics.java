@@ -11,6 +11,7 @@ import dev.restmapper.WatchState;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
@@ -22,7 +23,8 @@ import java.util.function.ToDoubleFunction;
 
 /**
  * Publishes a mapper's {@link MapperStatus} as meters named {@code restmapper.*}. They are read
- * when the registry is scraped, so they send no request and add nothing to a lookup.
+ * when the registry is scraped, so they send no request and add nothing to a lookup. They take the
+ * place of any that an earlier mapper has under the same tags.
  */
 public final class RestMapperMetrics implements MeterBinder {
   private final DynamicRestMapper mapper;
@@ -70,7 +72,7 @@ public final class RestMapperMetrics implements MeterBinder {
           status -> status.reloads().getOrDefault(cause, 0L) - failed.applyAsDouble(status));
     }
     FunctionTimer.builder(
-            "restmapper.reload.time",
+            vacate(registry, "reload.time", tags),
             mapper,
             m -> m.status().reloads().values().stream().mapToLong(Long::longValue).sum(),
             m -> (double) m.status().reloadTime().toNanos(),
@@ -78,16 +80,15 @@ public final class RestMapperMetrics implements MeterBinder {
         .description("Time spent reading discovery")
         .tags(tags)
         .register(registry);
+    Instant bound = Instant.now();
     TimeGauge.builder(
-            "restmapper.snapshot.age",
+            vacate(registry, "snapshot.age", tags),
             mapper,
             MILLISECONDS,
             m ->
-                m.status()
-                    .lastRead()
-                    .map(read -> (double) Duration.between(read, Instant.now()).toMillis())
-                    .orElse(Double.NaN))
-        .description("Time since the last good read")
+                (double)
+                    Duration.between(m.status().lastRead().orElse(bound), Instant.now()).toMillis())
+        .description("Time since the last good read, or since binding if there was none")
         .tags(tags)
         .register(registry);
     gauge(
@@ -112,13 +113,21 @@ public final class RestMapperMetrics implements MeterBinder {
     }
   }
 
+  /** Removes a meter and returns its full name. A registry would ignore a second one like it. */
+  private static String vacate(MeterRegistry registry, String name, Tags withTags) {
+    Meter.Id id = new Meter.Id("restmapper." + name, withTags, null, null, Meter.Type.OTHER);
+    registry.removeByPreFilterId(id);
+    return id.getName();
+  }
+
   private void counter(
       MeterRegistry registry,
       String name,
       String description,
       Tags withTags,
       ToDoubleFunction<MapperStatus> value) {
-    FunctionCounter.builder("restmapper." + name, mapper, m -> value.applyAsDouble(m.status()))
+    FunctionCounter.builder(
+            vacate(registry, name, withTags), mapper, m -> value.applyAsDouble(m.status()))
         .description(description)
         .tags(withTags)
         .register(registry);
@@ -130,7 +139,7 @@ public final class RestMapperMetrics implements MeterBinder {
       String description,
       Tags withTags,
       ToDoubleFunction<MapperStatus> value) {
-    Gauge.builder("restmapper." + name, mapper, m -> value.applyAsDouble(m.status()))
+    Gauge.builder(vacate(registry, name, withTags), mapper, m -> value.applyAsDouble(m.status()))
         .description(description)
         .tags(withTags)
         .register(registry);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
+import dev.restmapper.support.Waits;
 import dev.restmapper.testing.DiscoveryMockExtension;
 import dev.restmapper.testing.DiscoveryMockServer;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -26,7 +27,7 @@ class RestMapperMetricsTest {
         DynamicRestMapper.builder(client).reloadLimit(2, Duration.ofHours(1)).build()) {
       new RestMapperMetrics(mapper, Tag.of("cluster", "a")).bindTo(registry);
       int meters = registry.getMeters().size();
-      assertThat(registry.get("restmapper.snapshot.age").timeGauge().value()).isNaN();
+      Waits.until(() -> registry.get("restmapper.snapshot.age").timeGauge().value() > 0);
       assertThat(server.getDiscoveryRequestCount()).isZero();
 
       server.makeUnavailable("batch");
@@ -60,6 +61,26 @@ class RestMapperMetricsTest {
       assertThat(registry.get("restmapper.watch.state").tag("state", "off").gauge().value())
           .isEqualTo(1);
       assertThat(registry.getMeters()).hasSize(meters);
+    }
+  }
+
+  @Test
+  void aNewMapperTakesOverTheMetersOfItsOwnTagsOnly(KubernetesClient client) {
+    SimpleMeterRegistry registry = new SimpleMeterRegistry();
+    try (var old = DynamicRestMapper.create(client);
+        var next = DynamicRestMapper.create(client)) {
+      new RestMapperMetrics(old, Tag.of("cluster", "a")).bindTo(registry);
+      new RestMapperMetrics(old, Tag.of("cluster", "a"), Tag.of("use", "b")).bindTo(registry);
+      int meters = registry.getMeters().size();
+      new RestMapperMetrics(next, Tag.of("cluster", "a")).bindTo(registry);
+      double mappings = next.snapshot().mappings().size();
+      assertThat(registry.getMeters()).hasSize(meters);
+      assertThat(registry.get("restmapper.snapshot.mappings").gauges())
+          .extracting(gauge -> gauge.value())
+          .containsExactlyInAnyOrder(mappings, 0.0);
+      assertThat(registry.get("restmapper.reload.time").functionTimers())
+          .extracting(timer -> timer.count())
+          .containsExactlyInAnyOrder(1.0, 0.0);
     }
   }
 }
