@@ -4,14 +4,16 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Comparators;
+import com.google.common.util.concurrent.MoreExecutors;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.concurrent.ThreadScheduler;
 import dev.restmapper.internal.concurrent.TokenBucket;
-import dev.restmapper.internal.discovery.GuardedDiscovery;
+import dev.restmapper.internal.discovery.DeletedCrds;
 import dev.restmapper.internal.discovery.HttpTransport;
+import dev.restmapper.internal.discovery.MockAwareDiscovery;
 import dev.restmapper.internal.discovery.ReadScope;
 import dev.restmapper.internal.discovery.Transport;
-import dev.restmapper.internal.refresh.Freshness;
+import dev.restmapper.internal.refresh.Published;
 import dev.restmapper.internal.refresh.Reloader;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
@@ -26,8 +28,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /**
  * A {@link RestMapper} that follows a cluster's API discovery. It is thread-safe; share one for
@@ -41,9 +43,9 @@ import java.util.function.Function;
  *
  * <p><b>What a lookup costs.</b> The first loads discovery: two requests, or one more for each
  * group version on a server without aggregated discovery. A hit takes no lock and sends no request.
- * A miss reloads before it answers, usually with one conditional request, unless the {@linkplain
- * Builder#reloadLimit reload limit} refuses; then it answers at once, with {@link
- * NoMatchException#retryAfter()}. A removal, or the first "no", also asks {@code /readyz}.
+ * A miss reloads before it answers, with one conditional request and, before a "no", one for the
+ * group version's own document. If the {@linkplain Builder#reloadLimit reload limit} refuses, it
+ * answers at once, with {@link NoMatchException#retryAfter()}.
  *
  * <p><b>What a lookup throws.</b> Besides the errors of {@link RestMapper}, {@link
  * IllegalStateException} once the mapper is closed. A lookup that times out or is interrupted
@@ -53,14 +55,25 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
   /** The second argument of a call that has only one. */
   private static final String NONE = "";
 
-  private final Freshness freshness;
+  private final DeletedCrds deletedCrds;
+  private final Reloader reloader;
   private final Lookups lookups;
   private final Listeners listeners;
+  private final BackgroundWork background;
 
-  private DynamicRestMapper(Freshness freshness, Scheduler scheduler, Duration timeout) {
-    this.freshness = freshness;
-    lookups = new Lookups(freshness.reloader(), scheduler, timeout);
-    listeners = new Listeners(freshness.reloader(), scheduler);
+  private DynamicRestMapper(Builder options, Transport transport, Scheduler scheduler) {
+    deletedCrds = new DeletedCrds(scheduler);
+    reloader =
+        new Reloader(
+            new MockAwareDiscovery(
+                options.client.getConfiguration(), transport, scheduler, deletedCrds),
+            scheduler,
+            new TokenBucket(options.burst, Scheduler.nanos(options.refill)),
+            Scheduler.nanos(options.pollInterval));
+    Executor callbacks = new Callbacks(scheduler, options.executor);
+    lookups = new Lookups(reloader, scheduler, callbacks, Scheduler.nanos(options.timeout));
+    listeners = new Listeners(reloader, callbacks);
+    background = new BackgroundWork(reloader, scheduler, transport, !options.pollInterval.isZero());
   }
 
   /**
@@ -171,6 +184,48 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
     return lookups.run((s, n, none) -> s.category(n), name, NONE, (n, none) -> ReadScope.ALL);
   }
 
+  /**
+   * Does what {@link #find(GroupVersionKind)} does, but never blocks, so it is safe on an event
+   * loop. The future of a hit, or of a miss that the reload limit refuses, is already complete.
+   *
+   * @param gvk the kind
+   * @return its mapping or empty; it fails with {@link DiscoveryUnavailableException} if that is
+   *     not known
+   * @throws IllegalArgumentException if a name is malformed
+   * @throws IllegalStateException if the mapper is closed
+   */
+  public CompletableFuture<Optional<RestMapping>> findAsync(GroupVersionKind gvk) {
+    return lookups.findAsync(s -> s.find(gvk), () -> scopeOf(gvk));
+  }
+
+  /**
+   * Looks for a kind in any version, as {@link #findAsync(GroupVersionKind)} does.
+   *
+   * @param kind the kind
+   * @return its mapping in the best version or empty; it fails if that is not known
+   * @throws IllegalArgumentException if a name is malformed
+   * @throws IllegalStateException if the mapper is closed
+   */
+  public CompletableFuture<Optional<RestMapping>> findAsync(GroupKind kind) {
+    return lookups.findAsync(s -> s.find(kind), () -> scopeOf(kind));
+  }
+
+  /**
+   * Asks whether an API group is served, even with no resources. It costs what a lookup costs.
+   *
+   * @param name the group's name, or the end of it
+   * @param exact false to accept any group whose name ends with {@code name}
+   * @return whether there is such a group
+   * @throws DiscoveryUnavailableException if that is not known
+   * @throws IllegalStateException if the mapper is closed
+   */
+  public boolean hasGroup(String name, boolean exact) {
+    requireNonNull(name, "name");
+    return exact
+        ? lookups.hasGroup(name::equals, ReadScope.group(name))
+        : lookups.hasGroup(group -> group.endsWith(name), ReadScope.ALL);
+  }
+
   private static ReadScope scopeOf(GroupVersionKind gvk) {
     return ReadScope.group(gvk.group(), gvk.version());
   }
@@ -196,8 +251,20 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
   }
 
   /**
+   * Returns the last snapshot as it is, even if a group has been invalidated since. It never waits,
+   * sends no request and never throws.
+   *
+   * @return the snapshot; empty before the first good read
+   */
+  public Optional<DiscoverySnapshot> current() {
+    Published state = reloader.published();
+    return state.loaded() ? Optional.of(state.snapshot()) : Optional.empty();
+  }
+
+  /**
    * Blocks for a read of everything that begins after this call. It needs no token and skips
-   * back-off, but waits out the server's {@code Retry-After}. Concurrent calls share a read.
+   * back-off, but waits out the server's {@code Retry-After}. Concurrent calls share a read. A
+   * mapping that the read lacks stays in the snapshot until its absence is proven.
    *
    * @return the snapshot after that read
    * @throws DiscoveryUnavailableException if the read fails or times out; the last snapshot stays
@@ -212,7 +279,7 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
    * next lookup starts that read. If the read fails, hits use the last snapshot.
    */
   public void reset() {
-    freshness.reset();
+    reloader.reset();
   }
 
   /**
@@ -223,7 +290,21 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
    * @param group the API group; {@code ""} is the core group
    */
   public void invalidate(String group) {
-    freshness.invalidate(requireNonNull(group, "group"));
+    deletedCrds.written(requireNonNull(group, "group"), null);
+    reloader.invalidate(group);
+  }
+
+  /**
+   * Says that a CRD has been deleted, and otherwise does what {@link #invalidate} does. Without
+   * this, a mapping stays for 1.5 s after it has come, in case the server that lacks it is behind
+   * the others. The server still has to confirm the deletion.
+   *
+   * @param group the CRD's group
+   * @param plural the CRD's plural
+   */
+  public void invalidateDeleted(String group, String plural) {
+    deletedCrds.deleted(requireNonNull(group, "group"), requireNonNull(plural, "plural"));
+    reloader.invalidate(group);
   }
 
   /**
@@ -237,7 +318,7 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
    * @throws IllegalStateException if the mapper is closed
    */
   public CompletableFuture<RestMapping> awaitKind(GroupVersionKind gvk, Duration timeout) {
-    return await(scopeOf(gvk), s -> s.find(gvk), s -> s.mappingFor(gvk), timeout);
+    return lookups.awaitKind(scopeOf(gvk), s -> s.find(gvk), s -> s.mappingFor(gvk), timeout);
   }
 
   /**
@@ -251,49 +332,39 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
    * @throws IllegalStateException if the mapper is closed
    */
   public CompletableFuture<RestMapping> awaitKind(GroupKind kind, Duration timeout) {
-    return await(scopeOf(kind), s -> s.find(kind), s -> s.mappingFor(kind), timeout);
-  }
-
-  private CompletableFuture<RestMapping> await(
-      ReadScope scope,
-      Function<DiscoverySnapshot, Optional<RestMapping>> find,
-      Function<DiscoverySnapshot, RestMapping> lookup,
-      Duration timeout) {
-    checkArgument(!timeout.isNegative(), "The timeout is negative: %s", timeout);
-    freshness.reloader().view().checkOpen();
-    return freshness.await(
-        scope, find, verdict -> Lookups.conclude(lookup, scope, verdict), timeout);
+    return lookups.awaitKind(scopeOf(kind), s -> s.find(kind), s -> s.mappingFor(kind), timeout);
   }
 
   /**
    * Subscribes to changes. This counts as first use, and the first event lists every mapping as
-   * added. Events come in order, on a thread of the mapper's, after lookups see them. A slow
-   * listener gets merged changes; one that throws is logged and stays subscribed.
+   * added. Events come in order, on the {@linkplain Builder#executor executor}, after lookups see
+   * them. A slow listener gets merged changes; one that throws is logged and stays subscribed.
    *
    * @param listener the listener; it may block and may call the mapper
    * @return the handle that ends the subscription
    * @throws IllegalStateException if the mapper is closed
    */
   public Registration subscribe(Consumer<MappingChange> listener) {
-    freshness.reloader().view().checkOpen();
+    reloader.published().checkOpen();
     Registration registration = listeners.add(requireNonNull(listener, "listener"));
-    freshness.ensureLoaded();
+    background.load();
     return registration;
   }
 
   /** {@return the mapper's health and counters; this sends no request and never throws} */
   public MapperStatus status() {
-    Reloader reloader = freshness.reloader();
     return new MapperStatus(
-        WatchState.valueOf(freshness.watchState().name()),
-        reloader.view(),
-        reloader.history().totals());
+        background.watchState(), reloader.published(), reloader.history().totals());
   }
 
-  /** Ends the mapper's threads, watch and pending waits. The client stays open. */
+  /**
+   * Ends the mapper's reads, watch and pending waits. The client stays open, and a callback that is
+   * under way may finish.
+   */
   @Override
   public void close() {
-    freshness.close();
+    background.close();
+    lookups.failPending();
   }
 
   /** The options of a mapper. */
@@ -307,6 +378,8 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
     private Duration timeout = Duration.ofSeconds(10);
     private Duration pollInterval = Duration.ofSeconds(30);
     private boolean watchCrds;
+    private boolean loadOnStart;
+    private Executor executor = MoreExecutors.directExecutor();
 
     private Builder(KubernetesClient client) {
       this.client = client;
@@ -367,23 +440,45 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
       return this;
     }
 
-    /** {@return the mapper; this never blocks, and only the CRD watch starts before first use} */
+    /**
+     * Reads discovery in the background from {@link #build} on, until a read works. By default
+     * nothing is read before first use.
+     *
+     * @return this builder
+     */
+    public Builder loadOnStart() {
+      loadOnStart = true;
+      return this;
+    }
+
+    /**
+     * Sets where listeners and the callbacks of futures run. By default that is a few threads which
+     * all mappers share, and which grow in number only while callbacks block. Reads and blocking
+     * lookups never depend on the executor.
+     *
+     * @param executor the executor; the caller shuts it down
+     * @return this builder
+     */
+    public Builder executor(Executor executor) {
+      this.executor = requireNonNull(executor, "executor");
+      return this;
+    }
+
+    /** {@return the mapper; this never blocks} */
     public DynamicRestMapper build() {
       Duration requestTimeout =
           Duration.ofNanos(Scheduler.nanos(Comparators.max(timeout, SHORTEST_REQUEST_TIMEOUT)));
-      return build(new HttpTransport(client, requestTimeout), new ThreadScheduler("restmapper"));
+      Scheduler scheduler = new ThreadScheduler("restmapper");
+      return build(new HttpTransport(client, scheduler, requestTimeout), scheduler);
     }
 
     DynamicRestMapper build(Transport transport, Scheduler scheduler) {
-      Freshness freshness =
-          new Freshness(
-              new GuardedDiscovery(transport, client.getKubernetesSerialization(), scheduler),
-              scheduler,
-              new TokenBucket(burst, Scheduler.nanos(refill)),
-              Scheduler.nanos(pollInterval));
-      DynamicRestMapper mapper = new DynamicRestMapper(freshness, scheduler, timeout);
+      DynamicRestMapper mapper = new DynamicRestMapper(this, transport, scheduler);
       if (watchCrds) {
-        freshness.watchCrds(client);
+        mapper.background.watchCrds(client, mapper.deletedCrds);
+      }
+      if (loadOnStart) {
+        mapper.background.load();
       }
       return mapper;
     }

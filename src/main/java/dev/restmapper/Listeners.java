@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.restmapper.internal.concurrent.Identity;
 import dev.restmapper.internal.discovery.Catalog;
+import dev.restmapper.internal.refresh.Published;
 import dev.restmapper.internal.refresh.Reloader;
-import dev.restmapper.internal.refresh.View;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -35,6 +35,7 @@ final class Listeners {
   Registration add(Consumer<MappingChange> listener) {
     Subscription subscription = new Subscription(listener);
     subscriptions.add(subscription);
+    reloader.followerAdded();
     subscription.wake();
     return () -> subscriptions.remove(subscription);
   }
@@ -54,21 +55,21 @@ final class Listeners {
     }
 
     synchronized void wake() {
-      if (!delivering && isBehind(reloader.view())) {
+      if (!delivering && isBehind(reloader.published())) {
         delivering = true;
         executor.execute(this::deliver);
       }
     }
 
-    private boolean isBehind(View view) {
-      return view.loaded() && !view.closed() && !Identity.same(view.snapshot(), seen);
+    private boolean isBehind(Published state) {
+      return state.loaded() && !state.closed() && !Identity.same(state.snapshot(), seen);
     }
 
     private synchronized @Nullable DiscoverySnapshot next() {
-      View view = reloader.view();
-      delivering = isBehind(view) && subscriptions.contains(this);
+      Published state = reloader.published();
+      delivering = isBehind(state) && subscriptions.contains(this);
       if (delivering) {
-        seen = view.snapshot();
+        seen = state.snapshot();
         return seen;
       }
       return null;

@@ -1,37 +1,38 @@
 package dev.restmapper;
 
-import static com.google.common.base.Strings.nullToEmpty;
-import static java.util.Objects.requireNonNullElse;
+import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.restmapper.internal.concurrent.Identity;
+import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.internal.concurrent.Scheduler;
+import dev.restmapper.internal.discovery.Catalog;
 import dev.restmapper.internal.discovery.ReadScope;
-import dev.restmapper.internal.discovery.Reading;
-import dev.restmapper.internal.refresh.Cause;
-import dev.restmapper.internal.refresh.Query;
+import dev.restmapper.internal.refresh.Outcome;
+import dev.restmapper.internal.refresh.Published;
 import dev.restmapper.internal.refresh.Reloader;
-import dev.restmapper.internal.refresh.Staleness;
-import dev.restmapper.internal.refresh.Verdict;
-import dev.restmapper.internal.refresh.View;
+import dev.restmapper.internal.refresh.StaleGroups;
+import dev.restmapper.internal.refresh.Waiter;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.GroupVersionResource;
-import dev.restmapper.mapping.NoKindMatchException;
 import dev.restmapper.mapping.NoMatchException;
-import dev.restmapper.mapping.NoResourceMatchException;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a lookup: on the snapshot, and if that misses, on whatever the reloader then offers. */
+/** Runs lookups: on the snapshot, and if that will not do, as waiters of the {@link Reloader}. */
 final class Lookups {
   /** One of {@code RestMapper}'s calls. It takes its arguments so that a hit allocates nothing. */
   interface Call<A, B, T> {
@@ -40,184 +41,66 @@ final class Lookups {
 
   private final Reloader reloader;
   private final Scheduler scheduler;
-  private final Duration timeout;
+  private final Executor callbacks;
+  private final long timeoutNanos;
+  private final Map<Waiter, CompletableFuture<?>> pending = new ConcurrentHashMap<>();
 
-  Lookups(Reloader reloader, Scheduler scheduler, Duration timeout) {
+  Lookups(Reloader reloader, Scheduler scheduler, Executor callbacks, long timeoutNanos) {
     this.reloader = reloader;
     this.scheduler = scheduler;
-    this.timeout = timeout;
+    this.callbacks = callbacks;
+    this.timeoutNanos = timeoutNanos;
   }
 
-  <A, B, T> T run(Call<A, B, T> call, A a, B b, BiFunction<A, B, ReadScope> scope) {
-    DiscoverySnapshot snapshot = reloader.settled();
-    KubernetesClientException miss = null;
+  <A, B, T> T run(Call<A, B, T> call, A a, B b, BiFunction<A, B, ReadScope> scopeOf) {
+    DiscoverySnapshot snapshot = reloader.freshSnapshot();
+    KubernetesClientException error = null;
     if (snapshot != null) {
       try {
         T answer = call.on(snapshot, a, b);
-        if (isHit(answer)) {
+        if (Question.isHit(answer)) {
           return answer;
         }
       } catch (NoMatchException | DiscoveryUnavailableException e) {
-        miss = e;
+        error = e;
       }
     }
-    return runSlowly(call, a, b, scope, snapshot, miss);
+    return runSlowly(call, a, b, scopeOf, snapshot, error);
   }
 
+  /** Apart from {@link #run}, so that the JIT can inline a hit into its caller. */
   private <A, B, T> T runSlowly(
       Call<A, B, T> call,
       A a,
       B b,
       BiFunction<A, B, ReadScope> scopeOf,
       @Nullable DiscoverySnapshot missedIn,
-      @Nullable KubernetesClientException miss) {
-    Function<DiscoverySnapshot, T> lookup =
-        snapshot -> {
-          if (miss != null && Identity.same(snapshot, missedIn)) {
-            throw miss;
-          }
-          return call.on(snapshot, a, b);
-        };
-    DiscoverySnapshot missed = missedIn;
-    if (missed == null) {
-      // Before the first read this is an empty snapshot, which still checks the arguments.
-      View view = reloader.view().checkOpen();
-      T answer = hit(lookup, view.snapshot());
-      if (answer != null && !isStale(answer, view.stale())) {
-        return answer;
-      }
-      missed = answer == null && view.loaded() ? view.snapshot() : null;
+      @Nullable KubernetesClientException error) {
+    Question<T> question = new Question<>(snapshot -> call.on(snapshot, a, b));
+    if (missedIn != null) {
+      question.missedIn(missedIn, error);
     }
-    ReadScope scope = scopeOf.apply(a, b);
-    return conclude(
-        lookup,
-        scope,
-        await(reloader.ask(new Query(scope, snapshot -> settles(lookup, snapshot)), missed)));
-  }
-
-  DiscoverySnapshot snapshot() {
-    DiscoverySnapshot settled = reloader.settled();
-    if (settled != null) {
-      return settled;
-    }
-    reloader.view().checkOpen();
-    Verdict verdict = await(reloader.ask(Query.WHOLE, null));
-    return verdict.error() != null && reloader.view().loaded()
-        ? reloader.view().snapshot()
-        : whole(verdict);
-  }
-
-  DiscoverySnapshot refresh() {
-    reloader.view().checkOpen();
-    return whole(await(reloader.requestWhole(Cause.REFRESH)));
-  }
-
-  private static DiscoverySnapshot whole(Verdict verdict) {
-    if (verdict.error() != null) {
-      throw unavailable(verdict.error());
-    }
-    return verdict.catalog().snapshot();
-  }
-
-  /** Giving up cancels nothing: the read goes on for the others. */
-  private Verdict await(CompletableFuture<Verdict> pending) {
-    Verdict verdict = pending.getNow(null);
-    if (verdict == null) {
-      try {
-        verdict = scheduler.await(pending, Scheduler.nanos(timeout));
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw new DiscoveryUnavailableException("Interrupted while waiting for API discovery", e);
-      } catch (TimeoutException e) {
-        verdict = timedOut();
-        pending.complete(verdict);
-      }
-    }
-    reloader.view().checkOpen();
-    return verdict;
-  }
-
-  private Verdict timedOut() {
-    Reading last = reloader.view().reading();
-    String earlier = last.error() == null ? "" : "; before that, " + last.error().getMessage();
-    TimeoutException error =
-        new TimeoutException("timed out after " + timeout.toMillis() + " ms" + earlier);
-    error.initCause(last.error());
-    return new Verdict(last.catalog(), error, null);
-  }
-
-  /**
-   * Answers from a verdict. A hit stands whatever went wrong; a miss is a "no" only if nothing did.
-   */
-  static <T> T conclude(Function<DiscoverySnapshot, T> lookup, ReadScope scope, Verdict verdict) {
-    Throwable error = verdict.error();
-    if (error != null) {
-      T answer = hit(lookup, verdict.catalog().snapshot());
-      if (answer == null) {
-        throw unavailable(error);
-      }
+    T answer = hitInFreshGroups(question);
+    if (answer != null) {
       return answer;
     }
-    try {
-      return lookup.apply(verdict.catalog().snapshot());
-    } catch (NoKindMatchException e) {
-      throw verdict.retryAfter() == null
-          ? e
-          : new NoKindMatchException(nullToEmpty(e.getMessage()), verdict.retryAfter());
-    } catch (NoResourceMatchException e) {
-      throw verdict.retryAfter() == null
-          ? e
-          : new NoResourceMatchException(nullToEmpty(e.getMessage()), verdict.retryAfter());
-    } catch (DiscoveryUnavailableException e) {
-      throw verdict.catalog().failures().entrySet().stream()
-          .filter(down -> scope.includes(GroupVersionKind.of(down.getKey(), "Any").group()))
-          .findFirst()
-          .map(
-              down ->
-                  new DiscoveryUnavailableException(
-                      e.getMessage() + ": " + down.getValue().getMessage(), down.getValue()))
-          .orElse(e);
-    }
+    ReadScope scope = scopeOf.apply(a, b);
+    return question.answer(block(Waiter.Role.LOOKUP, scope, question::isAnsweredBy), scope);
   }
 
-  private static DiscoveryUnavailableException unavailable(Throwable error) {
-    return new DiscoveryUnavailableException(
-        "Cannot read API discovery: " + requireNonNullElse(error.getMessage(), error), error);
-  }
-
-  private static <T> @Nullable T hit(
-      Function<DiscoverySnapshot, T> lookup, DiscoverySnapshot snapshot) {
-    try {
-      T answer = lookup.apply(snapshot);
-      return isHit(answer) ? answer : null;
-    } catch (NoMatchException | DiscoveryUnavailableException e) {
-      return null;
+  /** Returns a hit that needs no read although other groups may be stale, and counts a miss. */
+  private <T> @Nullable T hitInFreshGroups(Question<T> question) {
+    // Before the first read this has an empty snapshot, which still checks the arguments.
+    Published state = reloader.published().checkOpen();
+    T answer = question.hitIn(state.snapshot());
+    if (answer == null && state.loaded()) {
+      reloader.history().countMiss();
     }
-  }
-
-  /**
-   * Runs on the reloader's thread. A bad argument that only a miss shows is for the caller to get.
-   */
-  private static boolean settles(
-      Function<DiscoverySnapshot, ?> lookup, DiscoverySnapshot snapshot) {
-    try {
-      return hit(lookup, snapshot) != null;
-    } catch (RuntimeException badArgument) {
-      return true;
-    }
-  }
-
-  private static boolean isHit(Object answer) {
-    if (answer instanceof RestMapping) {
-      return true;
-    }
-    return answer instanceof Optional<?> found
-        ? found.isPresent()
-        : !(answer instanceof List<?> all && all.isEmpty());
+    return answer == null || isStale(answer, state.stale()) ? null : answer;
   }
 
   /** A query may name no group, so it is the answer that tells whether it has to wait. */
-  private static boolean isStale(Object answer, Staleness stale) {
+  private static boolean isStale(Object answer, StaleGroups stale) {
     if (answer instanceof Optional<?> found) {
       return isStale(found.orElseThrow(), stale);
     }
@@ -231,5 +114,141 @@ final class Lookups {
         answer instanceof GroupVersionKind gvk
             ? gvk.group()
             : ((GroupVersionResource) answer).group());
+  }
+
+  CompletableFuture<Optional<RestMapping>> findAsync(
+      Function<DiscoverySnapshot, Optional<RestMapping>> find, Supplier<ReadScope> scopeOf) {
+    Question<Optional<RestMapping>> question = new Question<>(find);
+    Optional<RestMapping> found = hitInFreshGroups(question);
+    if (found != null) {
+      return CompletableFuture.completedFuture(found);
+    }
+    ReadScope scope = scopeOf.get();
+    return later(
+        new Waiter(Waiter.Role.LOOKUP, scope, question::isAnsweredBy, timeoutNanos),
+        outcome -> question.answer(outcome, scope));
+  }
+
+  /**
+   * Waits for a kind.
+   *
+   * @param find looks for it without the cost of writing an error
+   * @param lookup gives it, or the error
+   */
+  CompletableFuture<RestMapping> awaitKind(
+      ReadScope scope,
+      Function<DiscoverySnapshot, Optional<RestMapping>> find,
+      Function<DiscoverySnapshot, RestMapping> lookup,
+      Duration timeout) {
+    checkArgument(!timeout.isNegative(), "The timeout is negative: %s", timeout);
+    Question<Optional<RestMapping>> question = new Question<>(find);
+    Published state = reloader.published().checkOpen();
+    Optional<RestMapping> found = question.hitIn(state.snapshot());
+    if (found != null && !isStale(found, state.stale())) {
+      return CompletableFuture.completedFuture(found.orElseThrow());
+    }
+    return later(
+        new Waiter(Waiter.Role.WAIT, scope, question::isAnsweredBy, Scheduler.nanos(timeout)),
+        outcome -> new Question<>(lookup).answer(outcome, scope));
+  }
+
+  /** Whether a group is served whose name fits. It waits only if every such group is stale. */
+  boolean hasGroup(Predicate<String> fits, ReadScope scope) {
+    Published state = reloader.published().checkOpen();
+    if (state.reading().catalog().groups().stream()
+        .anyMatch(group -> fits.test(group) && !state.stale().includes(group))) {
+      return true;
+    }
+    Predicate<Catalog> isHit = catalog -> catalog.groups().stream().anyMatch(fits);
+    if (state.loaded() && !isHit.test(state.reading().catalog())) {
+      reloader.history().countMiss();
+    }
+    Outcome outcome = block(Waiter.Role.LOOKUP, scope, isHit);
+    if (isHit.test(outcome.catalog())) {
+      return true;
+    }
+    Question.checkKnown(outcome);
+    return false;
+  }
+
+  DiscoverySnapshot snapshot() {
+    DiscoverySnapshot fresh = reloader.freshSnapshot();
+    if (fresh != null) {
+      return fresh;
+    }
+    Outcome outcome =
+        block(Waiter.Role.LOOKUP, ReadScope.ALL, catalog -> reloader.published().loaded());
+    Published state = reloader.published();
+    if (!state.loaded()) {
+      Question.checkKnown(outcome);
+    }
+    return state.snapshot();
+  }
+
+  DiscoverySnapshot refresh() {
+    Outcome outcome = block(Waiter.Role.REFRESH, ReadScope.ALL, catalog -> false);
+    Question.checkKnown(outcome);
+    return outcome.catalog().snapshot();
+  }
+
+  private Outcome block(Waiter.Role role, ReadScope scope, Predicate<Catalog> isHit) {
+    Waiter waiter = new Waiter(role, scope, isHit, timeoutNanos);
+    reloader.add(waiter);
+    try {
+      if (!waiter.outcome().isDone()) {
+        scheduler.await(waiter.outcome(), timeoutNanos);
+      }
+    } catch (InterruptedException e) {
+      waiter.outcome().cancel(false);
+      Thread.currentThread().interrupt();
+      throw new DiscoveryUnavailableException("Interrupted while waiting for API discovery", e);
+    } catch (TimeoutException e) {
+      reloader.expire(waiter);
+    }
+    reloader.published().checkOpen();
+    return waiter.outcome().join();
+  }
+
+  /** Returns a future for users, whose callbacks do not run on a thread that reads. */
+  private <T> CompletableFuture<T> later(Waiter waiter, Function<Outcome, T> answer) {
+    CompletableFuture<T> result = new CompletableFuture<>();
+    Runnable complete =
+        () -> {
+          try {
+            reloader.published().checkOpen();
+            result.complete(answer.apply(waiter.outcome().join()));
+          } catch (RuntimeException e) {
+            result.completeExceptionally(e);
+          }
+        };
+    reloader.add(waiter);
+    if (waiter.outcome().isDone()) {
+      complete.run();
+      return result;
+    }
+    pending.put(waiter, result);
+    Futures.after(
+        result,
+        () -> {
+          pending.remove(waiter);
+          waiter.outcome().cancel(false);
+        });
+    Futures.after(
+        waiter.outcome(),
+        () -> {
+          if (!result.isDone()) {
+            callbacks.execute(complete);
+          }
+        });
+    return result;
+  }
+
+  /** Fails users' futures on the caller's thread, so that all have ended when close() returns. */
+  void failPending() {
+    pending
+        .values()
+        .forEach(
+            result ->
+                result.completeExceptionally(new IllegalStateException("The mapper is closed")));
   }
 }

@@ -1,7 +1,7 @@
 package dev.restmapper;
 
+import dev.restmapper.internal.refresh.Published;
 import dev.restmapper.internal.refresh.ReadHistory;
-import dev.restmapper.internal.refresh.View;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -18,13 +18,13 @@ public final class MapperStatus {
   private final Set<String> groups;
   private final Set<String> unavailableGroupVersions;
 
-  MapperStatus(WatchState watchState, View view, ReadHistory.Totals totals) {
+  MapperStatus(WatchState watchState, Published state, ReadHistory.Totals totals) {
     this.watchState = watchState;
     this.totals = totals;
-    lastError = view.reading().error();
-    groups = view.reading().catalog().groups();
-    mappingCount = view.snapshot().mappings().size();
-    unavailableGroupVersions = view.snapshot().unavailableGroupVersions();
+    lastError = state.reading().error();
+    groups = state.reading().catalog().groups();
+    mappingCount = state.snapshot().mappings().size();
+    unavailableGroupVersions = state.snapshot().unavailableGroupVersions();
   }
 
   /** {@return the state of the CRD watch} */
@@ -77,7 +77,7 @@ public final class MapperStatus {
     return mappingCount;
   }
 
-  /** {@return the API groups that the server listed, even those with no resources} */
+  /** {@return the API groups that are served, even those with no resources} */
   public Set<String> groups() {
     return groups;
   }

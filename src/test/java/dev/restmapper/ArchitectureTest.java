@@ -61,6 +61,17 @@ class ArchitectureTest {
   }
 
   @Test
+  void onlyTheRootPackageUsesTheReloaderOrTheReader() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("dev.restmapper", "..internal.refresh", "..internal.discovery")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("..internal.refresh", "..internal.discovery")
+        .check(MAIN);
+  }
+
+  @Test
   void mappingIsPure() {
     noClasses()
         .that()

@@ -97,11 +97,13 @@ class FreshnessTest extends SimulatedTest {
     mapper.subscribe(changes::add);
     server.served.add(WIDGET);
     for (int i = 0; i < 1000; i++) {
-      mapper.invalidate("g" + i % 100);
+      mapper.invalidate("g" + i % 100 + ".test");
       clock.advance(10);
-      assertThat(changes).hasSize(i < 9 ? 1 : 2);
+      assertThat(changes).hasSize(i < 1 ? 1 : 2);
     }
-    assertThat(server.takeRequests()).hasSizeBetween(90, 100);
+    assertThat(server.takeRequests())
+        .as("three short windows, then ten a second")
+        .hasSizeBetween(95, 103);
   }
 
   @Test
@@ -138,9 +140,11 @@ class FreshnessTest extends SimulatedTest {
             .map(m -> mapper.awaitKind(m.gvk().groupKind(), Duration.ofHours(1)))
             .toList();
     clock.advance(10_000);
-    assertThat(server.takeRequests()).hasSizeBetween(8, 15);
+    assertThat(server.takeRequests()).filteredOn("/apis 304"::equals).hasSizeBetween(8, 15);
     clock.advance(50_000);
-    assertThat(server.takeRequests()).hasSizeBetween(9, 11);
+    assertThat(server.takeRequests())
+        .as("a read, and one wait's document, in 5 s")
+        .hasSizeBetween(18, 22);
     server.served.addAll(kinds);
     clock.advance(5000);
     assertThat(waits).extracting(wait -> wait.getNow(null)).isEqualTo(kinds);
@@ -254,5 +258,17 @@ class FreshnessTest extends SimulatedTest {
             List.of(List.of(WIDGET), List.of(rescoped), List.of()),
             List.of(List.of(), List.of(), List.of(WIDGET)));
     assertThat(changes.get(2).before()).isSameAs(changes.get(1).after());
+  }
+
+  @Test
+  void hasGroupWaitsForItsOwnGroupOnly() {
+    server.served.add(WIDGET);
+    DynamicRestMapper mapper = warm();
+    server.served.remove(WIDGET);
+    mapper.invalidate("example.com");
+    assertThat(mapper.hasGroup("apps", true)).isTrue();
+    assertThat(mapper.hasGroup("pps", false)).isTrue();
+    assertThat(server.takeRequests()).isEmpty();
+    assertThat(mapper.hasGroup("example.com", true)).isFalse();
   }
 }

@@ -9,13 +9,13 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
-import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.sun.net.httpserver.HttpHandler;
 import dev.restmapper.client.MappedKubernetesClient;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupVersionKind;
+import dev.restmapper.support.BareServer;
 import dev.restmapper.support.Clients;
 import dev.restmapper.support.Logs;
 import dev.restmapper.support.LoopbackServer;
@@ -29,11 +29,12 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -78,8 +79,16 @@ class HttpFaultsTest {
     };
   }
 
+  /** Kept compressed, so that the small heap is left to the mapper. */
+  private static HttpHandler large(String body) {
+    return gzipped(LoopbackServer.gzip(body, 1));
+  }
+
   static Stream<Arguments> faults() {
     String start = "{\"kind\":\"APIGroupDiscoveryList\",\"items\":";
+    String resources = start + "[{\"versions\":[{\"version\":\"v1\",\"resources\":[";
+    String resource = "{\"resource\":\"a\",\"responseKind\":{\"kind\":\"A\"},\"scope\":\"Cluster\"";
+    String end = "]}]}]}";
     byte[] whole = LoopbackServer.gzip(start + "[]}", 1);
     HttpHandler endless =
         exchange -> {
@@ -115,6 +124,24 @@ class HttpFaultsTest {
         fault("broken JSON", plain(200, "{\"x\":" + "[".repeat(1_000_000))),
         fault(
             "JSON objects and arrays", plain(200, start + "[" + "{},".repeat(3_000_000) + "{}]}")),
+        fault(
+            "limit of 2000000",
+            large(resources + "{\"verbs\":[" + "\"a\",".repeat(5 << 20) + "\"a\"]}" + end)),
+        fault(
+            "limit of 400000 verbs",
+            large(
+                resources
+                    + resource
+                    + ",\"shortNames\":["
+                    + "\"a\",".repeat(1_900_000)
+                    + "\"a\"]}"
+                    + end)),
+        fault(
+            "limit of 100000 resources",
+            large(resources + (resource + "},").repeat(100_001) + "{}" + end)),
+        fault(
+            "limit of 20000 group versions",
+            plain(200, start + "[{\"versions\":[" + "{},".repeat(20_000) + "{}]}]}")),
         fault("broken gzip", gzipped(Arrays.copyOf(whole, whole.length - 6))),
         fault("broken gzip", gzipped("plain".getBytes(UTF_8))),
         fault("size limit", gzipped(LoopbackServer.gzip("{" + " ".repeat(1 << 20), 300))),
@@ -157,6 +184,27 @@ class HttpFaultsTest {
     }
   }
 
+  /** The build runs this under a 256 MiB heap. */
+  @Test
+  void aDocumentAtTheLimitsIsRead() {
+    String listed =
+        IntStream.range(0, 100_000)
+            .mapToObj(
+                i ->
+                    ("{\"resource\":\"r#\",\"responseKind\":{\"kind\":\"K#\"},\"scope\":\"Cluster\","
+                            + "\"shortNames\":[\"a#\",\"b#\"],\"categories\":[\"c#\"],\"verbs\":[\"v#\"]}")
+                        .replace("#", "" + i))
+            .collect(
+                Collectors.joining(
+                    ",",
+                    "{\"kind\":\"APIGroupDiscoveryList\",\"items\":[{\"metadata\":{\"name\":\"big.test\"},\"versions\":[{\"version\":\"v1\",\"resources\":[",
+                    "]}]}]}"));
+    server.bodies.put("/apis", listed);
+    try (var mapper = DynamicRestMapper.builder(client).timeout(Duration.ofMinutes(1)).build()) {
+      assertThat(mapper.resolve("b99999").gvk().kind()).isEqualTo("K99999");
+    }
+  }
+
   @Test
   void fabric8sOwnRetriesAreOff() {
     server.fault = plain(503, "down");
@@ -181,13 +229,31 @@ class HttpFaultsTest {
     }
   }
 
+  /** The JDK's server always sends a Date header, which this gateway and fabric8's mock do not. */
   @Test
-  void aGatewaysEmpty404IsNotTakenForTheMock() {
-    server.fault = plain(404, "");
-    try (var mapper = DynamicRestMapper.create(client)) {
-      assertThatThrownBy(() -> mapper.find(ABSENT))
-          .isInstanceOf(DiscoveryUnavailableException.class)
-          .hasMessageContaining("master URL");
+  void aGatewaysEmpty404IsNotTakenForTheMock() throws IOException {
+    try (var gateway = new BareServer("HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n");
+        var behind = Clients.of(Clients.config(gateway.url()));
+        var mapper = DynamicRestMapper.create(behind)) {
+      for (GroupVersionKind kind : List.of(POD.gvk(), ABSENT)) {
+        assertThatThrownBy(() -> mapper.find(kind))
+            .isInstanceOf(DiscoveryUnavailableException.class)
+            .hasMessageContaining("master URL");
+      }
+      assertThat(mapper.status().mappingCount()).isZero();
+    }
+  }
+
+  /** Over http://, the JDK's client can stall a request that is sent during its first. */
+  @Test
+  void aHundredFirstLookupsAllAnswerWithTwoRequests() {
+    for (int i = 0; i < 100; i++) {
+      server.exchanges.clear();
+      try (var fresh = Clients.of(Clients.config(server.url()));
+          var mapper = DynamicRestMapper.create(fresh)) {
+        assertThat(mapper.find(POD.gvk())).isPresent();
+        assertThat(server.paths()).containsExactlyInAnyOrder("/api", "/apis");
+      }
     }
   }
 
@@ -295,7 +361,6 @@ class HttpFaultsTest {
 
   @Test
   void aSlowListenerGetsMergedChangesAndDelaysNobody() throws Exception {
-    Set<Thread> others = Waits.threads("restmapper");
     try (var mapper = DynamicRestMapper.create(client)) {
       CountDownLatch release = new CountDownLatch(1);
       BlockingQueue<MappingChange> slow = new LinkedBlockingQueue<>();
@@ -318,9 +383,9 @@ class HttpFaultsTest {
       MappingChange merged = slow.take();
       assertThat(merged.added()).extracting(m -> m.gvr().resource()).containsOnly("shrews");
       assertThat(merged.removed()).extracting(m -> m.gvr().resource()).containsOnly("mice");
-      Waits.until(() -> Sets.difference(Waits.threads("restmapper"), others).size() == 1);
+      Waits.until(() -> Waits.threads("restmapper").size() == 1);
     }
-    Waits.until(() -> others.containsAll(Waits.threads("restmapper")));
+    Waits.until(() -> Waits.threads("restmapper").isEmpty());
     assertThat(client.raw("/api")).isNotNull();
   }
 }

@@ -1,5 +1,6 @@
 package dev.restmapper;
 
+import static dev.restmapper.support.SimulatedServer.DEPLOYMENT;
 import static dev.restmapper.support.SimulatedServer.GADGET;
 import static dev.restmapper.support.SimulatedServer.POD;
 import static dev.restmapper.support.SimulatedServer.WIDGET;
@@ -10,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.restmapper.internal.wire.Reply;
 import dev.restmapper.mapping.DiscoverySnapshot;
+import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.NoMatchException;
 import dev.restmapper.mapping.RestMapping;
@@ -17,6 +19,7 @@ import dev.restmapper.support.Logs;
 import dev.restmapper.support.SimulatedServer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -33,7 +36,7 @@ class OutageTest extends SimulatedTest {
     clock.advance(60_000);
     assertUnavailable(() -> mapper.find(GADGET.gvk()));
     assertUnavailable(() -> mapper.category("toys"));
-    assertThat(server.takeRequests()).hasSize(1);
+    assertThat(server.takeRequests()).as("the last one is in back-off").hasSize(2);
     assertThat(mapper.mappingFor(POD.gvk())).isEqualTo(POD);
     assertThat(mapper.status().lastError().orElseThrow()).hasMessageContaining("HTTP 500");
   }
@@ -144,94 +147,6 @@ class OutageTest extends SimulatedTest {
     assertThat(cold().mappingFor(WIDGET.gvk())).isEqualTo(WIDGET);
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void aStartingServerRemovesNothing(boolean aggregated) {
-    server.aggregated = aggregated;
-    server.served.add(WIDGET);
-    DynamicRestMapper mapper = warm();
-    server.served.remove(WIDGET);
-    server.readyz = 500;
-    assertUnavailable(mapper::refresh);
-    assertThat(mapper.mappingFor(WIDGET.gvk())).isEqualTo(WIDGET);
-    assertUnavailable(() -> mapper.find(GADGET.gvk()));
-    server.takeRequests();
-    clock.advance(250);
-    assertThat(server.takeRequests())
-        .as("no ETag is left")
-        .contains("/apis")
-        .doesNotContain("/apis 304");
-    server.readyz = 200;
-    assertThat(mapper.refresh().mappings()).as("a real removal").doesNotContain(WIDGET);
-  }
-
-  @Test
-  void aServerThatGetsReadyBetweenTheReadAndReadyzRemovesNothing() {
-    server.served.add(WIDGET);
-    DynamicRestMapper mapper = warm();
-    server.served.remove(WIDGET);
-    server.inFlight =
-        path -> {
-          if (path.equals("/readyz")) {
-            server.served.add(WIDGET);
-          }
-        };
-    assertThat(mapper.refresh().mappings()).contains(WIDGET);
-  }
-
-  @Test
-  void aStartingServerSaysNoToNoFirstLookup() {
-    server.readyz = 500;
-    assertUnavailable(() -> cold().find(WIDGET.gvk()));
-    assertUnavailable(() -> cold().snapshot());
-    DynamicRestMapper afterAHit = cold();
-    assertThat(afterAHit.mappingFor(POD.gvk())).isEqualTo(POD);
-    assertUnavailable(() -> afterAHit.find(WIDGET.gvk()));
-  }
-
-  @Test
-  void aMissingReadyzIsTrusted() {
-    server.readyz = 404;
-    assertThat(cold().find(WIDGET.gvk())).isEmpty();
-    assertThat(clock.millis()).isZero();
-  }
-
-  @Test
-  void aForbiddenReadyzDelaysTheFirstNoUntilTwoReadsAgree() {
-    server.readyz = 403;
-    assertThat(cold().find(WIDGET.gvk())).isEmpty();
-    assertThat(clock.millis()).isBetween(5000L, 10_000L);
-  }
-
-  @Test
-  void aReadyzThatKeepsFailingDelaysARemovalUntilTwoReadsAgree() {
-    server.served.add(WIDGET);
-    DynamicRestMapper mapper = warm();
-    server.readyz = 500;
-    server.served.remove(WIDGET);
-    assertUnavailable(mapper::refresh);
-    clock.advance(4900);
-    assertThat(mapper.snapshot().mappings()).contains(WIDGET);
-    clock.advance(5000);
-    assertThat(mapper.snapshot().mappings()).doesNotContain(WIDGET);
-  }
-
-  @Test
-  void steadyDeletionsUnderAFailingReadyzStillLand() {
-    List<RestMapping> kinds =
-        IntStream.range(0, 10).mapToObj(i -> SimulatedServer.kind("g" + i, "v1", "Thing")).toList();
-    server.served.addAll(kinds);
-    DynamicRestMapper mapper = warm(options -> options.pollInterval(Duration.ofSeconds(1)));
-    server.readyz = 403;
-    for (RestMapping kind : kinds) {
-      server.served.remove(kind);
-      clock.advance(4000);
-    }
-    assertThat(mapper.snapshot().mappings())
-        .doesNotContainAnyElementsOf(kinds.subList(0, 5))
-        .contains(kinds.get(9));
-  }
-
   @Test
   void aSlowLegacyGroupGivesNoStaleHitAfterAReset() {
     server.aggregated = false;
@@ -245,7 +160,7 @@ class OutageTest extends SimulatedTest {
     clock.schedule(SECONDS.toNanos(3), () -> slow.complete(real.join()));
     mapper.reset();
     assertThat(mapper.mappingFor(POD.gvk())).isEqualTo(POD);
-    assertThat(clock.millis()).isZero();
+    assertThat(clock.millis()).as("the slow group is left behind").isEqualTo(1000);
     assertThat(mapper.mappingFor(WIDGET.gvk())).isEqualTo(rescoped);
     server.takeRequests();
     assertThat(mapper.mappingFor(WIDGET.gvk())).isEqualTo(rescoped);
@@ -261,5 +176,63 @@ class OutageTest extends SimulatedTest {
     assertUnavailable(mapper::refresh);
     server.override = path -> reply(404, "<html>No such route</html>");
     assertUnavailable(() -> cold().find(POD.gvk()));
+  }
+
+  @Test
+  void afterARetryAfterAnInvalidatedHitDoesNotWait() {
+    DynamicRestMapper mapper = warm();
+    server.override = path -> reply(429, null, Duration.ofSeconds(30), "Too many requests");
+    assertUnavailable(mapper::refresh);
+    server.takeRequests();
+    mapper.invalidate("apps");
+    assertThat(mapper.mappingFor(DEPLOYMENT.gvk())).isEqualTo(DEPLOYMENT);
+    mapper.reset();
+    assertThat(mapper.resolve("pods")).isEqualTo(POD);
+    assertThat(mapper.snapshot().mappings()).contains(POD);
+    assertThat(mapper.hasGroup("apps", true)).isTrue();
+    assertThat(mapper.findAsync(POD.gvk())).isCompletedWithValue(Optional.of(POD));
+    assertThat(mapper.awaitKind(POD.gvk(), Duration.ofSeconds(10))).isCompletedWithValue(POD);
+    assertUnavailable(() -> mapper.find(WIDGET.gvk()));
+    assertThat(clock.millis()).isZero();
+    assertThat(server.takeRequests()).isEmpty();
+  }
+
+  @Test
+  void anExtensionServers429BindsItsOwnDocumentOnly() {
+    server.aggregated = false;
+    server.served.add(WIDGET);
+    server.override =
+        path ->
+            path.contains("/example.com/")
+                ? reply(429, null, Duration.ofSeconds(30), "Too many requests")
+                : null;
+    DynamicRestMapper mapper = cold();
+    assertThat(mapper.mappingFor(POD.gvk())).isEqualTo(POD);
+    assertThat(mapper.find(GADGET.gvk())).isEmpty();
+    server.failWith(0);
+    server.takeRequests();
+    clock.advance(29_000);
+    assertThatThrownBy(() -> mapper.find(WIDGET.gvk()))
+        .isInstanceOf(DiscoveryUnavailableException.class)
+        .hasMessageContaining("429");
+    assertThat(server.takeRequests()).containsExactly("/apis");
+    clock.advance(1000);
+    assertThat(mapper.find(WIDGET.gvk())).contains(WIDGET);
+  }
+
+  @Test
+  void theApiServersOwn429sEndALegacyRead() {
+    server.aggregated = false;
+    IntStream.range(0, 100)
+        .forEach(i -> server.served.add(SimulatedServer.kind("g" + i + ".test", "v1", "Thing")));
+    DynamicRestMapper mapper = warm();
+    server.override =
+        path ->
+            path.contains(".test/")
+                ? reply(429, null, Duration.ofSeconds(30), "Too many requests")
+                : null;
+    assertUnavailable(mapper::refresh);
+    assertUnavailable(() -> mapper.find(GADGET.gvk()));
+    assertThat(server.takeRequests()).hasSizeLessThan(20);
   }
 }

@@ -130,7 +130,8 @@ class ReloadOnMissTest extends SimulatedTest {
             catchThrowableOfType(NoResourceMatchException.class, () -> mapper.resolve("widgets"))
                 .retryAfter())
         .isPresent();
-    assertThat(server.takeRequests()).containsExactly("/apis 304", "/apis 304");
+    assertThat(server.takeRequests())
+        .containsExactly("/apis 304", "/apis/example.com/v1", "/apis 304", "/apis/example.com/v1");
     clock.advance(700);
     assertThat(miss.get()).isEmpty();
     assertThat(mapper.status().misses()).isEqualTo(5);
@@ -169,11 +170,11 @@ class ReloadOnMissTest extends SimulatedTest {
   void aLegacyMissReadsTheGroupListAndItsOwnGroup() {
     server.aggregated = false;
     DynamicRestMapper mapper = warm();
-    server.served.addAll(List.of(WIDGET, GADGET));
+    server.served.add(WIDGET);
     assertThat(mapper.mappingFor(WIDGET.gvk().groupKind())).isEqualTo(WIDGET);
     assertThat(server.takeRequests()).containsExactly("/apis", "/apis/example.com/v1");
     assertThat(mapper.find(GroupVersionKind.of("v1", "Absent"))).isEmpty();
-    assertThat(server.takeRequests()).containsExactly("/api", "/api/v1");
+    assertThat(server.takeRequests()).containsExactly("/apis", "/api/v1");
   }
 
   @Test

@@ -12,11 +12,19 @@ import java.util.function.UnaryOperator;
 
 /** A mapper on a simulated server and clock. */
 abstract class SimulatedTest {
-  /** Only its JSON parser is used. */
+  /** Only its configuration is used. */
   static final KubernetesClient UNCONNECTED = Clients.of(Clients.config("http://127.0.0.1:1"));
 
-  final FakeScheduler clock = new FakeScheduler();
+  final FakeScheduler clock;
   final SimulatedServer server = new SimulatedServer();
+
+  SimulatedTest() {
+    this(1);
+  }
+
+  SimulatedTest(long seed) {
+    clock = new FakeScheduler(seed);
+  }
 
   DynamicRestMapper cold(UnaryOperator<DynamicRestMapper.Builder> options) {
     return options
@@ -28,10 +36,12 @@ abstract class SimulatedTest {
     return cold(options -> options);
   }
 
-  /** A loaded mapper, whose requests so far are forgotten. */
+  /** A mapper whose mappings are no longer new, and whose requests so far are forgotten. */
   DynamicRestMapper warm(UnaryOperator<DynamicRestMapper.Builder> options) {
     DynamicRestMapper mapper = cold(options);
     mapper.snapshot();
+    clock.advance(1500);
+    clock.restartStopwatch();
     server.takeRequests();
     return mapper;
   }

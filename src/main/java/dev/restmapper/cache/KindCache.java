@@ -191,6 +191,15 @@ final class KindCache {
   }
 
   synchronized CacheStatus status() {
+    if (withoutFeeds != null && withoutFeeds.state() == CacheState.ABSENT) {
+      // While reads fail, the snapshot may be that of a server which had not finished starting.
+      return setting
+          .mapper()
+          .status()
+          .lastError()
+          .map(error -> new CacheStatus(CacheState.STALLED, nullToEmpty(error.getMessage())))
+          .orElse(withoutFeeds);
+    }
     if (withoutFeeds != null) {
       return withoutFeeds;
     }

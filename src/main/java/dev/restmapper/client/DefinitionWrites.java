@@ -69,7 +69,9 @@ final class DefinitionWrites {
       // What has no uid was not stored: it is a mock's scripted reply, and will never be listed.
       boolean coming =
           !deleted && fields.containsKey("uid") && !fields.containsKey("deletionTimestamp");
-      if (crd) {
+      if (crd && deleted) {
+        written.crdDeleted(first, group);
+      } else if (crd) {
         written.crdWritten(first, group, coming ? servedBy(object, serialization) : List.of());
       } else {
         written.apiServiceWritten(first, group, coming);

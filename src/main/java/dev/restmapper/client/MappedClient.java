@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ticker;
 import dev.restmapper.DynamicRestMapper;
-import dev.restmapper.internal.concurrent.Futures;
+import dev.restmapper.internal.fabric8.ClosedTogether;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -21,6 +21,7 @@ import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.impl.BaseClient;
 import io.fabric8.kubernetes.client.impl.KubernetesClientImpl;
 import io.fabric8.kubernetes.client.impl.NamespaceableResourceAdapter;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,15 +42,25 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
     }
   }
 
-  static MappedClient wrap(KubernetesClient client, @Nullable DynamicRestMapper given) {
-    KubernetesClientImpl base = unwrap(requireNonNull(client, "client"));
-    if (given == null && base instanceof MappedClient mapped) {
-      return mapped;
-    }
-    DynamicRestMapper mapper = given != null ? given : DynamicRestMapper.create(base);
+  /** Wraps a client with a default mapper, unless it has a mapper already. */
+  static MappedClient wrap(KubernetesClient client) {
+    return unwrap(client) instanceof MappedClient mapped ? mapped : wrap(client, options -> {});
+  }
+
+  /** Wraps a client with a mapper that closes with it. */
+  static MappedClient wrap(KubernetesClient client, Consumer<DynamicRestMapper.Builder> options) {
+    KubernetesClientImpl base = unwrap(client);
+    DynamicRestMapper.Builder builder = DynamicRestMapper.builder(base);
+    options.accept(builder);
+    DynamicRestMapper mapper = builder.build();
+    ClosedTogether.add(base.getClosed(), mapper);
+    return wrap(base, mapper);
+  }
+
+  static MappedClient wrap(KubernetesClient client, DynamicRestMapper mapper) {
+    KubernetesClientImpl base = unwrap(client);
     WrittenKinds written = new WrittenKinds(mapper, Ticker.systemTicker());
     NotServedLimiter notServed = new NotServedLimiter(mapper, Ticker.systemTicker());
-    Futures.after(base.getClosed(), given != null ? notServed::close : mapper::close);
     HttpClient http =
         base.getHttpClient()
             .newBuilder()
@@ -57,13 +68,14 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
                 "restmapper", new HealingInterceptor(base, mapper, written, notServed))
             .build();
     // With OkHttp each derived HTTP client has its own closed flag, and mappers and caches read it.
-    Futures.after(base.getClosed(), base.getHttpClient()::close);
-    Futures.after(base.getClosed(), http::close);
+    ClosedTogether.add(base.getClosed(), base.getHttpClient());
+    ClosedTogether.add(base.getClosed(), http);
     return new MappedClient(
         base, new Router(mapper, written, base.getKubernetesSerialization()), http);
   }
 
   private static KubernetesClientImpl unwrap(KubernetesClient client) {
+    requireNonNull(client, "client");
     RuntimeException cause = null;
     try {
       KubernetesClientImpl base = client.adapt(KubernetesClientImpl.class);
@@ -153,7 +165,7 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
 
   @Override
   public boolean hasApiGroup(String group, boolean exact) {
-    return new GroupCheck(this, () -> router.hasGroup(group, exact), group)
+    return new GroupCheck(this, () -> mapper().hasGroup(group, exact), group)
         .hasApiGroup(group, exact);
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.restmapper.DynamicRestMapper;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.NamespacedKubernetesClient;
+import java.util.function.Consumer;
 
 /**
  * A fabric8 client whose lookups go through a {@link DynamicRestMapper}. Use it wherever you used
@@ -28,7 +29,25 @@ public interface MappedKubernetesClient extends NamespacedKubernetesClient {
    * @throws IllegalArgumentException if fabric8 did not make the client
    */
   static MappedKubernetesClient wrap(KubernetesClient client) {
-    return MappedClient.wrap(client, null);
+    return MappedClient.wrap(client);
+  }
+
+  /**
+   * Wraps a client with a mapper of these options, which closes with it. A client that is already
+   * wrapped keeps its own mapper, and the result has the new one.
+   *
+   * <pre>{@code
+   * MappedKubernetesClient.wrap(stock, options -> options.watchCrds().loadOnStart());
+   * }</pre>
+   *
+   * @param client a client from {@code KubernetesClientBuilder}, or one derived from such a client
+   * @param options sets the mapper's options; it must not call {@code build()}
+   * @return the wrapped client
+   * @throws IllegalArgumentException if fabric8 did not make the client
+   */
+  static MappedKubernetesClient wrap(
+      KubernetesClient client, Consumer<DynamicRestMapper.Builder> options) {
+    return MappedClient.wrap(client, requireNonNull(options, "options"));
   }
 
   /**

@@ -4,13 +4,12 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Ticker;
 import com.google.common.cache.CacheBuilder;
-import com.google.common.collect.Iterables;
 import dev.restmapper.DynamicRestMapper;
-import dev.restmapper.MappingChange;
-import dev.restmapper.Registration;
 import dev.restmapper.internal.concurrent.TokenBucket;
+import dev.restmapper.mapping.DiscoverySnapshot;
+import dev.restmapper.mapping.RestMapping;
+import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Invalidates a group whose URL turned out not to be served. A type can be listed and give 404 for
@@ -23,10 +22,12 @@ final class NotServedLimiter {
   private final DynamicRestMapper mapper;
   private final Ticker ticker;
 
+  /** A group's budget, which holds for as long as the group has these mappings. */
+  private record Budget(List<RestMapping> mappings, TokenBucket tokens) {}
+
   // Guarded by this.
-  private final Map<String, TokenBucket> budgets =
-      CacheBuilder.newBuilder().maximumSize(256).<String, TokenBucket>build().asMap();
-  private @Nullable Registration changes;
+  private final Map<String, Budget> budgets =
+      CacheBuilder.newBuilder().maximumSize(256).<String, Budget>build().asMap();
 
   NotServedLimiter(DynamicRestMapper mapper, Ticker ticker) {
     this.mapper = mapper;
@@ -34,30 +35,17 @@ final class NotServedLimiter {
   }
 
   synchronized void notServed(String group) {
-    if (budgets
-        .computeIfAbsent(group, key -> new TokenBucket(BURST, REFILL_NANOS))
-        .tryTake(ticker.read())) {
+    List<RestMapping> mappings =
+        mapper.current().map(DiscoverySnapshot::mappings).orElse(List.of()).stream()
+            .filter(mapping -> mapping.gvk().group().equals(group))
+            .toList();
+    Budget budget = budgets.get(group);
+    if (budget == null || !budget.mappings().equals(mappings)) {
+      budget = new Budget(mappings, new TokenBucket(BURST, REFILL_NANOS));
+      budgets.put(group, budget);
+    }
+    if (budget.tokens().tryTake(ticker.read())) {
       mapper.invalidate(group);
-    }
-    if (changes == null) {
-      try {
-        changes = mapper.subscribe(this::restoreBudgets);
-      } catch (IllegalStateException mapperClosed) {
-        // There is nothing left to heal.
-      }
-    }
-  }
-
-  private synchronized void restoreBudgets(MappingChange change) {
-    if (!change.before().mappings().isEmpty()) {
-      Iterables.concat(change.added(), change.removed(), change.changed())
-          .forEach(mapping -> budgets.remove(mapping.gvk().group()));
-    }
-  }
-
-  synchronized void close() {
-    if (changes != null) {
-      changes.close();
     }
   }
 }

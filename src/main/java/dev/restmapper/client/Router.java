@@ -3,7 +3,6 @@ package dev.restmapper.client;
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.internal.fabric8.ModelKinds;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
-import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.NoMatchException;
 import dev.restmapper.mapping.RestMapping;
@@ -17,7 +16,6 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,9 +29,6 @@ final class Router {
   }
 
   private static final Logger log = LoggerFactory.getLogger(Router.class);
-
-  /** No server has this kind, so asking for it is a way to reload within the limit. */
-  private static final String NEVER_LISTED = "?";
 
   /** The kind that a class declares; empty if it is not annotated. */
   private static final ClassValue<Optional<GroupVersionKind>> DECLARED_KINDS =
@@ -144,28 +139,5 @@ final class Router {
     } catch (IllegalArgumentException malformed) {
       return false;
     }
-  }
-
-  boolean hasGroup(String name, boolean exact) {
-    Predicate<String> fits = exact ? name::equals : group -> group.endsWith(name);
-    if (lists(fits)) {
-      return true;
-    }
-    try {
-      mapper.find(new GroupKind(exact ? name : "absent.invalid", NEVER_LISTED));
-    } catch (IllegalArgumentException malformed) {
-      return false;
-    } catch (DiscoveryUnavailableException e) {
-      if (!lists(fits)) {
-        throw e;
-      }
-    }
-    return lists(fits);
-  }
-
-  private boolean lists(Predicate<String> fits) {
-    // This loads, or waits out an invalidation.
-    mapper.snapshot();
-    return mapper.status().groups().stream().anyMatch(fits);
   }
 }

@@ -12,15 +12,18 @@ import dev.restmapper.mapping.RestMapping;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
 
 /** The kinds whose CRDs this client has just written, and which discovery may not show yet. */
 final class WrittenKinds {
   private static final long PATIENCE_NANOS = SECONDS.toNanos(10);
   private static final long FIRST_PAUSE_NANOS = MILLISECONDS.toNanos(20);
+  private static final long LOOK_NANOS = MILLISECONDS.toNanos(250);
 
   private record Expected(RestMapping mapping, long deadline) {}
 
@@ -38,6 +41,18 @@ final class WrittenKinds {
 
   /** Notes that the server has accepted a write of a CRD, which now serves these mappings. */
   void crdWritten(String plural, String group, List<RestMapping> served) {
+    forget(plural, group);
+    long deadline = ticker.read() + PATIENCE_NANOS;
+    served.forEach(mapping -> kinds.put(mapping.gvk(), new Expected(mapping, deadline)));
+    mapper.invalidate(group);
+  }
+
+  void crdDeleted(String plural, String group) {
+    forget(plural, group);
+    mapper.invalidateDeleted(group, plural);
+  }
+
+  private void forget(String plural, String group) {
     long now = ticker.read();
     kinds
         .values()
@@ -46,9 +61,6 @@ final class WrittenKinds {
                 now - old.deadline() >= 0
                     || (old.mapping().gvr().resource().equals(plural)
                         && old.mapping().gvr().group().equals(group)));
-    served.forEach(
-        mapping -> kinds.put(mapping.gvk(), new Expected(mapping, now + PATIENCE_NANOS)));
-    mapper.invalidate(group);
   }
 
   void apiServiceWritten(String version, String group, boolean exists) {
@@ -91,17 +103,41 @@ final class WrittenKinds {
       CompletableFuture<RestMapping> served =
           mapper.awaitKind(gvk, Duration.ofNanos(Math.max(0, deadline - ticker.read())));
       try {
-        if (isCurrent.test(served.get())) {
+        if (isCurrent.test(get(served, gvk, deadline))) {
           return;
         }
         NANOSECONDS.sleep(Math.min(pause, deadline - ticker.read()));
         mapper.invalidate(gvk.group());
-      } catch (ExecutionException timeIsUp) {
+      } catch (ExecutionException | TimeoutException timeIsUp) {
         return;
       } catch (InterruptedException e) {
         served.cancel(false);
         Thread.currentThread().interrupt();
         throw new DiscoveryUnavailableException("Interrupted while waiting for " + gvk, e);
+      }
+    }
+  }
+
+  /**
+   * Gets a wait's result. It comes through the user's executor, whose only thread may be this one,
+   * so the snapshot is looked at now and then too.
+   */
+  private RestMapping get(
+      CompletableFuture<RestMapping> served, GroupVersionKind gvk, long deadline)
+      throws InterruptedException, ExecutionException, TimeoutException {
+    while (true) {
+      try {
+        return served.get(LOOK_NANOS, NANOSECONDS);
+      } catch (TimeoutException notYet) {
+        Optional<RestMapping> listed =
+            mapper.current().stream()
+                .flatMap(snapshot -> snapshot.mappings().stream())
+                .filter(mapping -> mapping.gvk().equals(gvk))
+                .findFirst();
+        if (listed.isPresent() || deadline - ticker.read() <= 0) {
+          served.cancel(false);
+          return listed.orElseThrow(() -> notYet);
+        }
       }
     }
   }

@@ -36,16 +36,8 @@ public record GroupVersionKind(String group, String version, String kind) {
    * @throws IllegalArgumentException if {@code apiVersion} is malformed or {@code kind} is empty
    */
   public static GroupVersionKind of(String apiVersion, String kind) {
-    int slash = requireNonNull(apiVersion, "apiVersion").indexOf('/');
-    String group = slash < 0 ? "" : apiVersion.substring(0, slash);
-    String version = apiVersion.substring(slash + 1);
-    if (!Names.isSegment(version) || (slash >= 0 && !Names.isSegment(group))) {
-      throw new IllegalArgumentException(
-          "Malformed apiVersion "
-              + Names.quote(apiVersion)
-              + ": expected \"v1\" or \"group/version\"");
-    }
-    return new GroupVersionKind(group, version, Names.checkNotEmpty(kind, "kind"));
+    return new GroupVersionKind(
+        Names.groupOf(apiVersion), Names.versionOf(apiVersion), Names.checkNotEmpty(kind, "kind"));
   }
 
   /**

@@ -75,6 +75,21 @@ final class Names {
     return group.isEmpty() ? version : group + "/" + version;
   }
 
+  /** The group of {@code v1} or {@code group/version}. Any other text is refused. */
+  static String groupOf(String apiVersion) {
+    int slash = requireNonNull(apiVersion, "apiVersion").indexOf('/');
+    String group = slash < 0 ? "" : apiVersion.substring(0, slash);
+    if (!isSegment(versionOf(apiVersion)) || (slash >= 0 && !isSegment(group))) {
+      throw new IllegalArgumentException(
+          "Malformed apiVersion " + quote(apiVersion) + ": expected \"v1\" or \"group/version\"");
+    }
+    return group;
+  }
+
+  static String versionOf(String apiVersion) {
+    return apiVersion.substring(apiVersion.indexOf('/') + 1);
+  }
+
   static String lower(String name) {
     return name.toLowerCase(Locale.ROOT);
   }

@@ -15,10 +15,9 @@ final class Outages {
   Outages(Collection<String> groupVersions) {
     this.groupVersions = ImmutableSet.copyOf(groupVersions);
     for (String groupVersion : this.groupVersions) {
-      GroupVersionKind parsed = GroupVersionKind.of(groupVersion, "Any");
       versionsByGroup
-          .computeIfAbsent(parsed.group(), g -> new LinkedHashSet<>())
-          .add(parsed.version());
+          .computeIfAbsent(Names.groupOf(groupVersion), g -> new LinkedHashSet<>())
+          .add(Names.versionOf(groupVersion));
     }
   }
 

@@ -1,27 +1,23 @@
 package dev.restmapper.testing;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Suppliers;
-import com.google.common.base.Ticker;
-import dev.restmapper.internal.discovery.GuardedDiscovery;
-import dev.restmapper.internal.discovery.ReadScope;
-import dev.restmapper.internal.discovery.Reading;
-import dev.restmapper.internal.discovery.Transport;
-import dev.restmapper.internal.wire.Reply;
+import com.google.common.io.ByteSource;
+import com.google.common.io.Resources;
+import dev.restmapper.internal.wire.JsonBodies;
+import dev.restmapper.internal.wire.Wire;
+import dev.restmapper.internal.wire.WireParser;
 import dev.restmapper.mapping.RestMapping;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
-import java.io.InputStream;
-import java.time.Duration;
+import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** The built-in kinds, from documents recorded on kube-apiserver 1.34.3 with default settings. */
-final class BuiltInKinds implements Transport {
-  private static final Supplier<List<RestMapping>> ALL = Suppliers.memoize(BuiltInKinds::load);
+final class BuiltInKinds {
+  private static final Supplier<List<RestMapping>> ALL =
+      Suppliers.memoize(
+          () -> Stream.concat(load("api.json", true), load("apis.json", false)).toList());
 
   private BuiltInKinds() {}
 
@@ -29,30 +25,15 @@ final class BuiltInKinds implements Transport {
     return ALL.get();
   }
 
-  private static List<RestMapping> load() {
-    Reading reading =
-        new GuardedDiscovery(
-                new BuiltInKinds(), new KubernetesSerialization(), Ticker.systemTicker())
-            .read(ReadScope.ALL, snapshot -> true);
-    if (reading.error() != null) {
-      throw new IllegalStateException("Cannot load the built-in kinds", reading.error());
-    }
-    return reading.catalog().snapshot().mappings();
-  }
-
-  @Override
-  public CompletableFuture<Reply> get(String path, String accept, @Nullable String etag) {
-    try (InputStream document =
-        requireNonNull(BuiltInKinds.class.getResourceAsStream(path.substring(1) + ".json"), path)) {
-      return CompletableFuture.completedFuture(
-          new Reply(200, null, Duration.ZERO, false, true, List.of(document.readAllBytes())));
+  private static Stream<RestMapping> load(String name, boolean core) {
+    ByteSource document = Resources.asByteSource(Resources.getResource(BuiltInKinds.class, name));
+    try {
+      Wire.Root root = JsonBodies.parse(name, document, Wire.Root.class);
+      return new WireParser(name)
+          .aggregated(root, core).values().stream()
+              .flatMap(contents -> contents.mappings().stream());
     } catch (IOException e) {
-      return CompletableFuture.failedFuture(e);
+      throw new UncheckedIOException(e);
     }
-  }
-
-  @Override
-  public boolean isClosed() {
-    return false;
   }
 }

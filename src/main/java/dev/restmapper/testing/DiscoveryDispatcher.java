@@ -10,6 +10,7 @@ import com.google.common.hash.Hashing;
 import dev.restmapper.internal.fabric8.ModelKinds;
 import dev.restmapper.internal.wire.ApiPath;
 import dev.restmapper.internal.wire.DiscoveryDocuments;
+import dev.restmapper.internal.wire.GroupVersion;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.GroupVersionResource;
 import dev.restmapper.mapping.RestMapping;
@@ -66,7 +67,9 @@ final class DiscoveryDispatcher extends Dispatcher implements Resetable, CustomR
     if (api == null) {
       return path.equals("/readyz") ? text(200, "ok") : notServed();
     }
-    if (!api.version().isEmpty() && unavailableGroups.contains(api.group())) {
+    if (!api.version().isEmpty()
+        && unavailableGroups.contains(api.group())
+        && !isHidden(new GroupVersion(api.group(), api.version()).toString())) {
       return text(503, "service unavailable\n");
     }
     if (discovery) {
@@ -81,11 +84,14 @@ final class DiscoveryDispatcher extends Dispatcher implements Resetable, CustomR
     return responses != null && !responses.isEmpty();
   }
 
+  private boolean isHidden(String apiVersion) {
+    return hiddenApiVersions.stream().anyMatch(hidden -> hidden.matcher(apiVersion).find());
+  }
+
   private List<RestMapping> served() {
     Map<GroupVersionResource, RestMapping> all = new LinkedHashMap<>();
     for (RestMapping mapping : Iterables.concat(BuiltInKinds.all(), store.mappings(), declared)) {
-      if (hiddenApiVersions.stream()
-          .noneMatch(hidden -> hidden.matcher(mapping.gvk().apiVersion()).find())) {
+      if (!isHidden(mapping.gvk().apiVersion())) {
         all.putIfAbsent(mapping.gvr(), mapping);
       }
     }

@@ -271,6 +271,40 @@ class CacheTest {
   }
 
   @Test
+  void aKindThatTheSnapshotLacksIsNotCalledAbsentWhileReadsFail() {
+    open(options -> options);
+    GroupKind unknown = new GroupKind("example.com", "Gadget");
+    client.mapper().resolve("po");
+    server.expect().get().withPath("/apis").andReturn(503, "").once();
+    assertThat(cache.warmUp(unknown).get(unknown).state()).isEqualTo(CacheState.STALLED);
+    client.mapper().refresh();
+    assertThat(cache.status(unknown).state()).isEqualTo(CacheState.ABSENT);
+  }
+
+  @Test
+  void closeFromAHandlerDoesNotInterruptItsCaller() throws Exception {
+    open(options -> options);
+    CompletableFuture<Boolean> interrupted = new CompletableFuture<>();
+    client.resource(Crds.object("example.com/v1", "Widget", "test", "closer")).create();
+    cache.subscribe(
+        WIDGET,
+        new ResourceEventHandler<GenericKubernetesResource>() {
+          @Override
+          public void onAdd(GenericKubernetesResource object) {
+            cache.close();
+            interrupted.complete(Thread.currentThread().isInterrupted());
+          }
+
+          @Override
+          public void onUpdate(GenericKubernetesResource before, GenericKubernetesResource after) {}
+
+          @Override
+          public void onDelete(GenericKubernetesResource object, boolean finalStateUnknown) {}
+        });
+    assertThat(interrupted.get()).isFalse();
+  }
+
+  @Test
   void badCredentialsAreNoRefusal() {
     server.expect().get().withPath(PROBE).andReturn(401, "").always();
     open(options -> options.fallbackNamespaces("a").syncTimeout(Duration.ofHours(1)));

@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.restmapper.WatchState;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.NoKindMatchException;
 import dev.restmapper.support.Clients;
 import dev.restmapper.support.Crds;
+import dev.restmapper.support.Waits;
 import dev.restmapper.testing.DiscoveryMockExtension;
 import dev.restmapper.testing.DiscoveryMockServer;
 import io.fabric8.kubernetes.api.builder.TypedVisitor;
@@ -31,7 +33,9 @@ import io.fabric8.kubernetes.client.server.mock.EnableKubernetesMockClient;
 import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
 import io.fabric8.openshift.client.OpenShiftClient;
 import java.lang.reflect.Proxy;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
@@ -97,6 +101,39 @@ class MappedClientTest {
       }
       MappedKubernetesClient.wrap(server.createClient(), client.mapper()).close();
       assertThat(client.mapper().resolve("po")).isNotNull();
+    }
+
+    @Test
+    void aMapperMadeFromOptionsHasThemAndClosesWithTheClient() {
+      MappedKubernetesClient wrapped =
+          MappedKubernetesClient.wrap(
+              server.createClient(), options -> options.loadOnStart().watchCrds());
+      Waits.until(
+          () ->
+              wrapped.mapper().current().isPresent()
+                  && wrapped.mapper().status().watchState() == WatchState.ACTIVE);
+      assertThat(MappedKubernetesClient.wrap(wrapped, options -> {}).mapper())
+          .isNotSameAs(wrapped.mapper());
+      wrapped.close();
+      assertThatIllegalStateException().isThrownBy(wrapped.mapper()::snapshot);
+    }
+
+    @Test
+    void theWaitForItsOwnCrdDoesNotNeedTheUsersExecutor() {
+      Executor neverRuns = task -> {};
+      try (var wrapped =
+          MappedKubernetesClient.wrap(
+              server.createClient(), options -> options.executor(neverRuns))) {
+        wrapped.resource(Crds.widgets("example.com")).create();
+        assertThat(wrapped.resource(Crds.object(API, "Widget", "test", "a")).create()).isNotNull();
+      }
+    }
+
+    @Test
+    void theMockIsOneServerSoWhatItDropsGoesAtOnce() {
+      assertThat(client.supports("batch/v1", "Job")).isTrue();
+      server.setUnsupported("batch");
+      assertThat(client.mapper().refresh().find(new GroupKind("batch", "Job"))).isEmpty();
     }
 
     @Test
@@ -255,6 +292,20 @@ class MappedClientTest {
       assertThat(wrapped.supports(Deployment.class)).isFalse();
       assertThat(wrapped.hasApiGroup("apps", true)).isFalse();
       assertThat(wrapped.hasApiGroup("anything.example.com", true)).isTrue();
+    }
+
+    @Test
+    void aCrdWriteIsFollowedByNoBackgroundRequest() throws InterruptedException {
+      KubernetesClient wrapped = MappedKubernetesClient.wrap(client);
+      for (String group : List.of("cold.example.com", "warm.example.com")) {
+        wrapped.resource(Crds.widgets(group)).create();
+        wrapped.resource(Crds.object(group + "/v1", "Widget", "test", "a")).create();
+        int requests = server.getRequestCount();
+        Waits.holds(
+            Duration.ofSeconds(1), () -> assertThat(server.getRequestCount()).isEqualTo(requests));
+        assertThat(server.getLastRequest().getPath())
+            .isEqualTo("/apis/" + group + "/v1/namespaces/test/widgets");
+      }
     }
 
     @Test

@@ -17,10 +17,15 @@ public final class FakeScheduler extends Scheduler {
 
   private final PriorityQueue<Task> tasks =
       new PriorityQueue<>(Comparator.comparingLong(Task::time).thenComparingLong(Task::order));
-  private final Random random = new Random(1);
+  private final Random random;
   private long now;
+  private long stopwatchStart;
   private long order;
   private boolean shutDown;
+
+  public FakeScheduler(long seed) {
+    random = new Random(seed);
+  }
 
   @Override
   public long read() {
@@ -28,8 +33,13 @@ public final class FakeScheduler extends Scheduler {
     return now - 1_000_000_000_000L;
   }
 
+  /** The time since the start, or since {@link #restartStopwatch}. */
   public long millis() {
-    return now / 1_000_000;
+    return (now - stopwatchStart) / 1_000_000;
+  }
+
+  public void restartStopwatch() {
+    stopwatchStart = now;
   }
 
   @Override
@@ -44,6 +54,11 @@ public final class FakeScheduler extends Scheduler {
   @Override
   public void execute(Runnable body) {
     schedule(0, body);
+  }
+
+  @Override
+  public void callBack(Runnable usersCode) {
+    tasks.add(new Task(now, order++, usersCode));
   }
 
   /** Runs what falls due in the next milliseconds. */

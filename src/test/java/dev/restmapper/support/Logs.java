@@ -16,7 +16,16 @@ public final class Logs extends AppenderBase<ILoggingEvent> implements AutoClose
       Pattern.compile("(Client is|Connection was|Pool) closed|ClosedChannelException");
 
   private final Logger root = (Logger) LoggerFactory.getLogger("ROOT");
+  private final Logger library = (Logger) LoggerFactory.getLogger("dev.restmapper");
+  private final Level libraryLevel = library.getLevel();
   private final List<ILoggingEvent> events = new CopyOnWriteArrayList<>();
+
+  /** Collects the library's DEBUG lines too. */
+  public static Logs withDebug() {
+    Logs logs = new Logs();
+    logs.library.setLevel(Level.DEBUG);
+    return logs;
+  }
 
   public Logs() {
     start();
@@ -47,8 +56,16 @@ public final class Logs extends AppenderBase<ILoggingEvent> implements AutoClose
   }
 
   public List<String> infos() {
+    return at(Level.INFO);
+  }
+
+  public List<String> debugs() {
+    return at(Level.DEBUG);
+  }
+
+  private List<String> at(Level level) {
     return events.stream()
-        .filter(e -> e.getLevel().equals(Level.INFO))
+        .filter(e -> e.getLevel().equals(level))
         .map(ILoggingEvent::getFormattedMessage)
         .toList();
   }
@@ -56,5 +73,6 @@ public final class Logs extends AppenderBase<ILoggingEvent> implements AutoClose
   @Override
   public void close() {
     root.detachAppender(this);
+    library.setLevel(libraryLevel);
   }
 }

@@ -3,8 +3,9 @@ package dev.restmapper.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.base.Ticker;
-import dev.restmapper.internal.discovery.GuardedDiscovery;
+import dev.restmapper.internal.discovery.DeletedCrds;
+import dev.restmapper.internal.discovery.MockAwareDiscovery;
+import dev.restmapper.internal.discovery.ProofRequest;
 import dev.restmapper.internal.discovery.ReadScope;
 import dev.restmapper.internal.discovery.Reading;
 import dev.restmapper.mapping.DiscoverySnapshot;
@@ -14,6 +15,8 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.zip.GZIPInputStream;
 
 /** Documents recorded from real servers. */
@@ -51,7 +54,18 @@ public final class Recordings {
         path ->
             SimulatedServer.reply(
                 bodies.containsKey(path) ? 200 : 404, bodies.getOrDefault(path, "not found"));
-    return new GuardedDiscovery(server, JSON, Ticker.systemTicker()).read(ReadScope.ALL, null);
+    return read(server);
+  }
+
+  /** Reads everything once, as for a lookup that hits. */
+  public static Reading read(SimulatedServer server) {
+    FakeScheduler clock = new FakeScheduler(1);
+    CompletableFuture<Reading> reading =
+        new MockAwareDiscovery(
+                Clients.config("http://127.0.0.1:1").build(), server, clock, new DeletedCrds(clock))
+            .read(ReadScope.ALL, catalog -> new ProofRequest(false, Set.of()));
+    clock.advance(0);
+    return reading.getNow(null);
   }
 
   public static DiscoverySnapshot snapshot(Map<String, String> bodies) {

@@ -18,6 +18,9 @@ public final class ServedDocuments {
     if (!path.version().isEmpty()) {
       return documents.legacyVersion(path.group(), path.version());
     }
+    if (!path.group().isEmpty()) {
+      return documents.legacyGroup(path.group());
+    }
     return Optional.of(
         aggregated ? documents.aggregated(path.core()) : documents.legacyRoot(path.core()));
   }

@@ -28,8 +28,16 @@ public final class SimulatedServer implements Transport {
 
   public final List<RestMapping> served = new CopyOnWriteArrayList<>(List.of(POD, DEPLOYMENT));
   public final Set<String> staleGroups = ConcurrentHashMap.newKeySet();
+
+  /** Groups that are served, but that the root documents leave out. */
+  public final Set<String> unlistedGroups = ConcurrentHashMap.newKeySet();
+
+  /**
+   * A server that is starting has not loaded its unlisted groups, and gives 503 in place of 404.
+   */
+  public volatile boolean starting;
+
   public volatile boolean aggregated = true;
-  public volatile int readyz = 200;
   public volatile boolean closed;
 
   /** Answers a path in place of the server, unless it returns null. */
@@ -54,7 +62,7 @@ public final class SimulatedServer implements Transport {
   public static CompletableFuture<Reply> reply(
       int code, String etag, Duration retryAfter, String body) {
     return CompletableFuture.completedFuture(
-        new Reply(code, etag, retryAfter, false, false, List.of(body.getBytes(UTF_8))));
+        new Reply(code, etag, retryAfter, false, List.of(body.getBytes(UTF_8))));
   }
 
   /** Makes every request fail with this status, or none for 0. */
@@ -75,30 +83,44 @@ public final class SimulatedServer implements Transport {
   public CompletableFuture<Reply> get(String path, String accept, String etag) {
     CompletableFuture<Reply> reply = override.apply(path);
     String note = "";
-    if (reply == null && path.equals("/readyz")) {
-      reply = reply(readyz, "ok");
-    } else if (reply == null) {
-      ApiPath api = ApiPath.parse(path);
-      String body = ServedDocuments.body(api, served, staleGroups, aggregated).orElse(null);
-      String tag =
-          body != null && aggregated
-              ? "\"" + Hashing.sha256().hashString(body, UTF_8) + "\""
-              : null;
-      if (!api.version().isEmpty() && staleGroups.contains(api.group())) {
-        reply = reply(503, "service unavailable");
-      } else if (tag != null && tag.equals(etag)) {
-        note = " 304";
-        reply = reply(304, "");
-      } else {
-        reply =
-            body == null ? reply(404, "404 page not found") : reply(200, tag, Duration.ZERO, body);
-      }
+    if (reply == null) {
+      reply = serve(ApiPath.parse(path), etag);
+      note = reply.join().code == 304 ? " 304" : "";
     }
     synchronized (requests) {
       requests.add(path + note);
     }
     inFlight.accept(path);
     return reply;
+  }
+
+  private CompletableFuture<Reply> serve(ApiPath api, String etag) {
+    if (api == null) {
+      return reply(404, "404 page not found");
+    }
+    boolean root = api.group().isEmpty() && api.version().isEmpty();
+    List<RestMapping> shown =
+        served.stream()
+            .filter(m -> !((root || starting) && unlistedGroups.contains(m.gvk().group())))
+            .toList();
+    String body = ServedDocuments.body(api, shown, staleGroups, aggregated).orElse(null);
+    if (!api.version().isEmpty() && staleGroups.contains(api.group())) {
+      return reply(503, "service unavailable");
+    }
+    if (body == null) {
+      return starting
+          ? reply(503, null, Duration.ofSeconds(5), "starting")
+          : reply(404, "404 page not found");
+    }
+    String tag = root && aggregated ? "\"" + Hashing.sha256().hashString(body, UTF_8) + "\"" : null;
+    return tag != null && tag.equals(etag) ? reply(304, "") : reply(200, tag, Duration.ZERO, body);
+  }
+
+  /** Makes it a server that has not yet loaded these groups, or with none, one that is ready. */
+  public void startWithout(String... groups) {
+    starting = groups.length > 0;
+    unlistedGroups.clear();
+    unlistedGroups.addAll(List.of(groups));
   }
 
   @Override

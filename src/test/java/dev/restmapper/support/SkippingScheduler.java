@@ -56,6 +56,11 @@ public final class SkippingScheduler extends Scheduler {
   }
 
   @Override
+  public void callBack(Runnable usersCode) {
+    real.callBack(usersCode);
+  }
+
+  @Override
   public <T> T await(CompletableFuture<T> future, long nanos)
       throws InterruptedException, TimeoutException {
     return real.await(future, nanos);

@@ -1,6 +1,9 @@
 package dev.restmapper.internal.concurrent;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -10,6 +13,13 @@ public final class Futures {
   private static final Logger log = LoggerFactory.getLogger(Futures.class);
 
   private Futures() {}
+
+  /** The error behind the wrapper that a dependent future puts around it. */
+  public static Throwable causeOf(Throwable error) {
+    return error instanceof CompletionException
+        ? requireNonNullElse(error.getCause(), error)
+        : error;
+  }
 
   /** Runs {@code action} when the future ends, in either way. */
   public static void after(CompletableFuture<?> future, Runnable action) {

@@ -24,6 +24,9 @@ public abstract class Scheduler extends Ticker implements Executor {
   @Override
   public abstract void execute(Runnable task);
 
+  /** Runs users' code, apart from our own tasks. {@link #shutdown} does not affect it. */
+  public abstract void callBack(Runnable usersCode);
+
   /** Blocks the caller for a result. */
   public abstract <T> T await(CompletableFuture<T> future, long nanos)
       throws InterruptedException, TimeoutException;
@@ -33,7 +36,7 @@ public abstract class Scheduler extends Ticker implements Executor {
   /** Returns a number from 0 up to 1. */
   public abstract double random();
 
-  /** Drops the timers and interrupts the running tasks. */
+  /** Drops the timers and interrupts the running tasks, other than the caller's own. */
   public abstract void shutdown();
 
   /** Converts a duration, capped at a century so that sums of times cannot overflow. */

@@ -1,61 +1,69 @@
 package dev.restmapper.internal.concurrent;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
-/** One timer thread while something is scheduled, and workers only while there is work. */
+/**
+ * One owner's share of threads that all schedulers of the same name use: a timer, workers, and
+ * threads for users' callbacks. Each of them ends when it has nothing to do.
+ */
 public final class ThreadScheduler extends Scheduler {
-  private static final Logger log = LoggerFactory.getLogger(ThreadScheduler.class);
-  private static final AtomicInteger INSTANCES = new AtomicInteger();
+  private record Threads(SharedTimer timer, WorkerPool workers, WorkerPool callbacks) {
+    static Threads named(String name, ThreadFactory factory) {
+      SharedTimer timer = new SharedTimer(daemons(name + "-timer", factory));
+      return new Threads(
+          timer,
+          new WorkerPool(daemons(name + "-worker-%d", factory), timer),
+          new WorkerPool(daemons(name + "-callback-%d", factory), timer));
+    }
 
-  private final ScheduledThreadPoolExecutor timer;
-  private final ThreadPoolExecutor workers;
-
-  public ThreadScheduler(String name) {
-    String prefix = name + "-" + INSTANCES.incrementAndGet();
-    var discard = new ThreadPoolExecutor.DiscardPolicy();
-    timer = new ScheduledThreadPoolExecutor(1, daemons(prefix + "-timer"), discard);
-    timer.setRemoveOnCancelPolicy(true);
-    timer.setKeepAliveTime(1, SECONDS);
-    timer.allowCoreThreadTimeOut(true);
-    workers =
-        new ThreadPoolExecutor(
-            0,
-            Integer.MAX_VALUE,
-            50,
-            MILLISECONDS,
-            new SynchronousQueue<>(),
-            daemons(prefix + "-worker-%d"),
-            discard);
+    private static ThreadFactory daemons(String nameFormat, ThreadFactory factory) {
+      return new ThreadFactoryBuilder()
+          .setThreadFactory(factory)
+          .setDaemon(true)
+          .setNameFormat(nameFormat)
+          .build();
+    }
   }
 
-  private static ThreadFactory daemons(String nameFormat) {
-    // Whichever thread happens to start ours must not lend it another class loader.
-    ClassLoader loader = Thread.currentThread().getContextClassLoader();
-    ThreadFactory named =
-        new ThreadFactoryBuilder().setDaemon(true).setNameFormat(nameFormat).build();
-    return task -> {
-      Thread thread = named.newThread(task);
-      thread.setContextClassLoader(loader);
-      return thread;
-    };
+  private static final Map<String, Threads> SHARED = new ConcurrentHashMap<>();
+
+  private final Threads threads;
+  private final @Nullable ClassLoader ownersLoader = Thread.currentThread().getContextClassLoader();
+
+  // Guarded by this.
+  private final Map<Object, Timer> timers = new HashMap<>();
+  private final Set<Thread> running = new HashSet<>();
+  private boolean shutDown;
+
+  public ThreadScheduler(String name) {
+    threads = SHARED.computeIfAbsent(name, key -> Threads.named(name, ThreadScheduler::newThread));
+  }
+
+  /** A scheduler that shares its threads with no other. */
+  public ThreadScheduler(String name, ThreadFactory factory) {
+    threads = Threads.named(name, factory);
+  }
+
+  /** A shared thread keeps nothing of the thread that happened to start it. */
+  private static Thread newThread(Runnable body) {
+    Thread thread = new Thread(null, body, "restmapper", 0, false);
+    thread.setContextClassLoader(ThreadScheduler.class.getClassLoader());
+    return thread;
   }
 
   @Override
@@ -64,21 +72,64 @@ public final class ThreadScheduler extends Scheduler {
   }
 
   @Override
-  public Timer schedule(long delayNanos, Runnable task) {
-    Future<?> scheduled = timer.schedule(() -> runLogged(task), delayNanos, NANOSECONDS);
-    return () -> scheduled.cancel(false);
+  public synchronized Timer schedule(long delayNanos, Runnable task) {
+    if (shutDown) {
+      return Timer.NONE;
+    }
+    Object key = new Object();
+    Runnable unlessCancelled =
+        () -> {
+          if (cancel(key)) {
+            task.run();
+          }
+        };
+    timers.put(key, threads.timer().schedule(delayNanos, unlessCancelled));
+    return () -> cancel(key);
+  }
+
+  /** Returns whether the timer was still pending. */
+  private synchronized boolean cancel(Object key) {
+    Timer timer = timers.remove(key);
+    if (timer != null) {
+      timer.cancel();
+    }
+    return timer != null;
   }
 
   @Override
   public void execute(Runnable task) {
-    workers.execute(() -> runLogged(task));
+    threads.workers().execute(() -> runInterruptibly(task));
   }
 
-  private static void runLogged(Runnable task) {
+  private void runInterruptibly(Runnable task) {
+    synchronized (this) {
+      if (shutDown) {
+        return;
+      }
+      running.add(Thread.currentThread());
+    }
+    try {
+      runWithOwnersLoader(task);
+    } finally {
+      synchronized (this) {
+        running.remove(Thread.currentThread());
+      }
+    }
+  }
+
+  @Override
+  public void callBack(Runnable usersCode) {
+    threads.callbacks().execute(() -> runWithOwnersLoader(usersCode));
+  }
+
+  private void runWithOwnersLoader(Runnable task) {
+    Thread thread = Thread.currentThread();
+    ClassLoader before = thread.getContextClassLoader();
+    thread.setContextClassLoader(ownersLoader);
     try {
       task.run();
-    } catch (RuntimeException e) {
-      log.error("A background task failed", e);
+    } finally {
+      thread.setContextClassLoader(before);
     }
   }
 
@@ -103,8 +154,12 @@ public final class ThreadScheduler extends Scheduler {
   }
 
   @Override
-  public void shutdown() {
-    timer.shutdownNow();
-    workers.shutdownNow();
+  public synchronized void shutdown() {
+    shutDown = true;
+    timers.values().forEach(Timer::cancel);
+    timers.clear();
+    running.remove(Thread.currentThread());
+    running.forEach(Thread::interrupt);
+    running.clear();
   }
 }

@@ -1,131 +1,337 @@
 package dev.restmapper.internal.discovery;
 
-import com.google.common.base.Ticker;
-import com.google.common.collect.Sets;
-import dev.restmapper.internal.wire.Contents;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.base.Throwables;
+import dev.restmapper.internal.concurrent.Futures;
+import dev.restmapper.internal.concurrent.Scheduler;
+import dev.restmapper.internal.discovery.AbsenceRule.Verdict;
 import dev.restmapper.internal.wire.GroupVersion;
 import dev.restmapper.internal.wire.ReadFailure;
 import dev.restmapper.internal.wire.Reply;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Reads what the server lists, in whichever form it speaks, and believes it. Not thread-safe. */
-final class DiscoveryReader {
-  private final Ticker ticker;
-  private final RootDocument core;
-  private final RootDocument named;
-  private final LegacyFetcher legacy;
-  private final PlainMockReader mock;
-  private final Map<GroupVersion, Contents> known = new HashMap<>();
-  private boolean plainMock;
-  private boolean scripted;
+/**
+ * Reads an API server's discovery, in whichever form it speaks. A read has up to five steps:
+ *
+ * <ol>
+ *   <li>The root documents, which on a healthy server are usually all that it takes.
+ *   <li>With legacy discovery, the group versions that are in the scope or new.
+ *   <li>The own documents of group versions with a mapping that the root lacks. {@link AbsenceRule}
+ *       decides what they prove.
+ *   <li>For each miss that is left, the document of the group or group version that it names.
+ *   <li>If a caller will rely on what the catalog lacks, and the catalog may have come from a
+ *       starting server, a check that it is complete.
+ * </ol>
+ *
+ * <p>Every step runs on the executor of {@link Documents}.
+ */
+final class DiscoveryReader implements DiscoverySource {
+  private static final Logger log = LoggerFactory.getLogger(DiscoveryReader.class);
 
-  DiscoveryReader(Documents documents, Ticker ticker) {
-    this.ticker = ticker;
-    core = new RootDocument(documents, true);
-    named = new RootDocument(documents, false);
-    legacy = new LegacyFetcher(documents);
-    mock = new PlainMockReader(documents);
-  }
+  /** No server has this group. One that is starting answers 503 for it, and then 404. */
+  private static final GroupVersion NEVER_SERVED = new GroupVersion("restmapper.invalid", "v1");
+
+  /** One for each server of a usual control plane. */
+  private static final int ROOTS_FOR_COMPLETENESS = 3;
 
   /**
-   * Returns every group version in discovery order: fresh inside the scope, as last read outside.
-   *
-   * @param late gets, by group, the requests that were left behind
-   * @throws ReadFailure if the server itself could not be read
+   * A starting server's root can lack hundreds of group versions. They are asked for this many at a
+   * time, and only for as long as the answers bear the root out. With the root that makes seven
+   * requests, so behind a balancer that takes turns the next read starts at another server.
    */
-  Map<GroupVersion, Contents> read(ReadScope scope, Map<String, CompletableFuture<?>> late) {
-    long start = ticker.read();
-    boolean cold = !named.isDiscovery();
-    boolean needsCore =
-        scope.includes("")
-            || (scope.includesUnknownVersions()
-                && core.listed().stream().allMatch(this::isUnknown));
-    CompletableFuture<Reply> coreReply = cold || needsCore ? core.send() : null;
-    CompletableFuture<Reply> namedReply = cold || scope.needsGroupList() ? named.send() : null;
-    if (coreReply != null) {
-      receiveCore(coreReply, namedReply);
-    }
-    if (namedReply != null) {
-      RootDocument.Form form = named.receive(namedReply, known);
-      plainMock = !named.isDiscovery();
-      scripted = form == RootDocument.Form.BARE_404;
-      if (plainMock) {
-        if (form == RootDocument.Form.NOT_FOUND || core.isDiscovery()) {
-          throw new ReadFailure(
-              "GET /apis found no Kubernetes API (HTTP 404): check the master URL");
-        }
-        return mock.read(scope, form == RootDocument.Form.OBJECT_LIST);
-      }
-    }
-    readLegacyVersions(cold ? ReadScope.ALL : scope, ticker.read() - start, late);
-    Set<GroupVersion> listed = Sets.union(core.listed(), named.listed());
-    known.keySet().retainAll(listed);
-    Map<GroupVersion, Contents> ordered = new LinkedHashMap<>();
-    listed.forEach(where -> ordered.put(where, known.getOrDefault(where, Contents.EMPTY)));
-    return ordered;
+  private static final int PROOFS_AT_A_TIME = 6;
+
+  /** So many 429s in one read come from the API server, not from a few extension servers. */
+  private static final int MOST_THROTTLED = 8;
+
+  private enum Completeness {
+    UNKNOWN,
+    /** The last check met a server that is starting. Every read checks until one passes. */
+    REFUSED,
+    PROVEN
   }
 
-  private void receiveCore(
-      CompletableFuture<Reply> coreReply, @Nullable CompletableFuture<Reply> namedReply) {
-    try {
-      core.receive(coreReply, known);
-    } catch (ReadFailure failure) {
-      // The other request may have been told to wait for longer, and that binds us too.
+  private final Documents documents;
+  private final Scheduler scheduler;
+  private final boolean severalServers;
+  private final RootDocument core;
+  private final RootDocument named;
+  private final VersionFetcher fetcher;
+  private final KnownVersions known;
+  private Completeness completeness = Completeness.UNKNOWN;
+  private boolean rootsWereRead;
+
+  DiscoveryReader(
+      Documents documents, Scheduler scheduler, boolean severalServers, DeletedCrds deleted) {
+    this.documents = documents;
+    this.scheduler = scheduler;
+    this.severalServers = severalServers;
+    core = new RootDocument(documents, true);
+    named = new RootDocument(documents, false);
+    fetcher = new VersionFetcher(documents, scheduler);
+    known = new KnownVersions(scheduler, severalServers, deleted);
+  }
+
+  @Override
+  public CompletableFuture<Reading> read(
+      ReadScope scope, Function<Catalog, ProofRequest> proofFor) {
+    return CompletableFuture.supplyAsync(() -> new Read(scope), documents)
+        .thenComposeAsync(read -> read.run(proofFor), documents);
+  }
+
+  @Override
+  public void cancel() {
+    documents.cancelAll();
+  }
+
+  /** The state of one read. */
+  private final class Read {
+    private final ReadScope scope;
+    private final long start = scheduler.read();
+    private long roundTripNanos;
+    private boolean coreWasRead;
+    private boolean rootChanged;
+    private int throttled;
+
+    /** No document is asked for twice in one read. */
+    private final Set<GroupVersion> asked = new HashSet<>();
+
+    private final Map<GroupVersion, Throwable> unproven = new HashMap<>();
+    private final List<CompletableFuture<?>> lateReplies = new ArrayList<>();
+
+    /** The versions that a group's document has, and the root does not. */
+    private final List<GroupVersion> unlistedVersions = new ArrayList<>();
+
+    Read(ReadScope scope) {
+      this.scope = scope;
+    }
+
+    CompletableFuture<Reading> run(Function<Catalog, ProofRequest> proofFor) {
+      return done()
+          .thenCompose(step -> readRoots())
+          .thenCompose(step -> readLegacyVersions())
+          .thenCompose(step -> askAboutMissingVersions(known.missingFromRoot(scope, rootChanged)))
+          .thenCompose(step -> prove(proofFor.apply(known.catalog())))
+          .handle((step, error) -> finish(error == null ? null : Futures.causeOf(error)));
+    }
+
+    private CompletableFuture<Void> readRoots() {
+      coreWasRead = !rootsWereRead || scope.isAll() || (scope.includes("") && !core.isLegacy());
+      return takeRoots(coreWasRead ? List.of(core, named) : List.of(named))
+          .thenRun(
+              () -> {
+                rootsWereRead = true;
+                roundTripNanos = scheduler.read() - start;
+                fetcher.collectLate().forEach(this::take);
+              });
+    }
+
+    /** Asks for the roots at once. If several fail, the longest {@code Retry-After} binds. */
+    private CompletableFuture<Void> takeRoots(List<RootDocument> roots) {
+      long askedAt = scheduler.read();
+      Consumer<RootDocument.Listed> take =
+          listed -> {
+            rootChanged = true;
+            known.takeRoot(listed, askedAt);
+          };
+      List<CompletableFuture<Optional<Throwable>>> outcomes =
+          roots.stream()
+              .map(root -> root.read().thenAccept(listed -> listed.ifPresent(take)))
+              .map(
+                  read ->
+                      read.handle(
+                          (taken, error) -> Optional.ofNullable(error).map(Futures::causeOf)))
+              .toList();
+      return CompletableFuture.allOf(outcomes.toArray(CompletableFuture<?>[]::new))
+          .thenCompose(
+              all ->
+                  outcomes.stream()
+                      .flatMap(outcome -> outcome.join().stream())
+                      .max(Comparator.comparing(ReadFailure::retryAfterOf))
+                      .map(CompletableFuture::<Void>failedFuture)
+                      .orElseGet(DiscoveryReader::done));
+    }
+
+    private CompletableFuture<Void> readLegacyVersions() {
+      return fetch(known.legacyVersionsToRead(scope));
+    }
+
+    private CompletableFuture<Void> askAboutMissingVersions(List<GroupVersion> missing) {
+      if (missing.isEmpty()) {
+        return done();
+      }
+      List<GroupVersion> batch = missing.subList(0, Math.min(PROOFS_AT_A_TIME, missing.size()));
+      return fetch(batch)
+          .thenCompose(
+              step -> {
+                if (batch.stream().noneMatch(known::rootLeavesOut)) {
+                  return askAboutMissingVersions(missing.subList(batch.size(), missing.size()));
+                }
+                if (rootChanged || scope.isAll()) {
+                  doubtCompleteness("the root document is partial");
+                }
+                return done();
+              });
+    }
+
+    private CompletableFuture<Void> prove(ProofRequest request) {
+      return fetch(request.documents().stream().flatMap(this::requestsToProve).toList())
+          .thenCompose(step -> fetch(unlistedVersions))
+          .thenCompose(
+              step ->
+                  completeness == Completeness.REFUSED
+                          || (completeness == Completeness.UNKNOWN && request.completeness())
+                      ? checkCompleteness()
+                      : done());
+    }
+
+    /** The documents to ask for about a miss in a group or group version. */
+    private Stream<GroupVersion> requestsToProve(GroupVersion miss) {
+      List<GroupVersion> listed = known.listedVersions(miss);
+      if (miss.isCore()) {
+        // It has no versions but those listed, and is complete from a server's first answer.
+        return coreWasRead && !core.isLegacy() ? Stream.of() : listed.stream();
+      }
+      if (named.isLegacy() && !listed.isEmpty()) {
+        return listed.stream();
+      }
+      // A miss in an unavailable version is "not known" anyway, and its request could hang.
+      boolean down = !Collections.disjoint(listed, known.catalog().failures().keySet());
+      return miss.isSafe() && !down ? Stream.of(miss) : Stream.of();
+    }
+
+    /**
+     * A 404 shows that one server has started. Nothing says whether a root comes from that server,
+     * so several are asked for afterwards, and whatever any of them lists is believed.
+     */
+    private CompletableFuture<Void> checkCompleteness() {
+      if (!severalServers) {
+        completeness = Completeness.PROVEN;
+        return done();
+      }
+      completeness = Completeness.REFUSED;
+      return documents
+          .get(NEVER_SERVED.path())
+          .thenAccept(this::checkStarted)
+          .thenCompose(step -> takeRoots(Collections.nCopies(ROOTS_FOR_COMPLETENESS, named)))
+          .thenCompose(step -> readLegacyVersions())
+          .thenRun(() -> completeness = Completeness.PROVEN);
+    }
+
+    private void checkStarted(Reply reply) {
+      if (reply.code == 404) {
+        return;
+      }
+      ReadFailure refusal = documents.refusal(NEVER_SERVED.path(), reply);
+      // The Retry-After of a starting server does not bind, as the next request may reach another.
+      throw reply.code == 429
+          ? refusal
+          : new ReadFailure(
+              "the API server may still be starting, so its discovery may be incomplete: "
+                  + refusal.getMessage(),
+              refusal);
+    }
+
+    private CompletableFuture<Void> fetch(List<GroupVersion> wanted) {
+      return fetcher.fetch(wanted.stream().filter(asked::add).toList(), roundTripNanos, this::take);
+    }
+
+    private void take(VersionFetcher.Request request) {
+      GroupVersion where = request.where();
+      asked.add(where);
       try {
-        if (namedReply != null) {
-          named.receive(namedReply, known);
+        Reply reply = replyTo(request);
+        if (!where.isWholeGroup()) {
+          known.takeOwnDocument(
+              where,
+              reply.code == 404 ? null : documents.resources(where, reply),
+              request.sentAt());
+        } else if (reply.code != 404) {
+          documents.versions(where, reply).stream()
+              .filter(version -> !known.isListed(version))
+              .forEach(unlistedVersions::add);
         }
-      } catch (ReadFailure other) {
-        throw other.retryAfter.compareTo(failure.retryAfter) > 0 ? other : failure;
+      } catch (ReadFailure failure) {
+        if (where.isCore() || (failure.getCode() == 429 && isServersOwn429(request))) {
+          throw failure;
+        }
+        unproven.put(where, failure);
+        unproven.putIfAbsent(new GroupVersion(where.group(), ""), failure);
+        known.takeFailure(where, failure);
+        if (failure.getCode() == 503 && known.listedVersions(where).isEmpty()) {
+          doubtCompleteness(where.path() + " gave 503");
+        }
       }
-      throw failure;
+    }
+
+    private Reply replyTo(VersionFetcher.Request request) {
+      if (!request.reply().isDone()) {
+        lateReplies.add(request.reply());
+        throw new ReadFailure("GET " + request.where().path() + " has not answered yet");
+      }
+      try {
+        return request.reply().join();
+      } catch (CompletionException e) {
+        Throwables.throwIfUnchecked(Futures.causeOf(e));
+        throw e;
+      }
+    }
+
+    /** Only a request for a listed group version can have reached an extension server. */
+    private boolean isServersOwn429(VersionFetcher.Request request) {
+      boolean sentByThisRead = request.sentAt() - start >= 0;
+      return sentByThisRead && (!known.isListed(request.where()) || ++throttled >= MOST_THROTTLED);
+    }
+
+    private Reading finish(@Nullable Throwable error) {
+      if (error != null) {
+        doubtCompleteness("the read failed");
+      }
+      int legacyRequests = core.isLegacy() || named.isLegacy() ? 2 + known.legacyVersionCount() : 0;
+      return new Reading(
+          known.catalog(),
+          error,
+          completeness == Completeness.PROVEN,
+          Map.copyOf(unproven),
+          new Reading.Unfinished(
+              known.groupsWith(verdict -> verdict != Verdict.SETTLED),
+              completeness == Completeness.REFUSED || fetcher.hasRepliesToCollect()
+                  ? 0
+                  : known.nanosUntilNextQuestion(),
+              known.groupsWith(verdict -> verdict == Verdict.TOO_NEW),
+              fetcher.late().stream()
+                  .map(request -> request.where().group())
+                  .collect(toImmutableSet()),
+              lateReplies),
+          new Reading.Pace(documents.takeWorkNanos(), legacyRequests, true, true));
     }
   }
 
-  private void readLegacyVersions(
-      ReadScope scope, long roundTripNanos, Map<String, CompletableFuture<?>> late) {
-    Set<GroupVersion> versions = legacyVersions();
-    legacy.collect(versions, known);
-    List<GroupVersion> wanted =
-        versions.stream()
-            .filter(
-                where ->
-                    scope.includes(where.group())
-                        || (scope.includesUnknownVersions() && isUnknown(where)))
-            .toList();
-    legacy.fetch(wanted, roundTripNanos, known, late);
+  private void doubtCompleteness(String why) {
+    if (completeness == Completeness.PROVEN) {
+      log.debug("A server may be starting, because {}", why);
+      completeness = Completeness.UNKNOWN;
+    }
   }
 
-  private boolean isUnknown(GroupVersion where) {
-    return known.getOrDefault(where, Contents.EMPTY).mappings().isEmpty();
-  }
-
-  private Set<GroupVersion> legacyVersions() {
-    return Sets.union(
-        core.isLegacy() ? core.listed() : Set.of(), named.isLegacy() ? named.listed() : Set.of());
-  }
-
-  /** How many requests a read of everything takes with legacy discovery; otherwise 0. */
-  int legacyRequests() {
-    return core.isLegacy() || named.isLegacy() ? 2 + legacyVersions().size() : 0;
-  }
-
-  boolean isPlainMock() {
-    return plainMock;
-  }
-
-  boolean isScripted() {
-    return scripted;
-  }
-
-  void forgetEtags() {
-    core.forgetEtag();
-    named.forgetEtag();
+  private static CompletableFuture<Void> done() {
+    return CompletableFuture.completedFuture(null);
   }
 }

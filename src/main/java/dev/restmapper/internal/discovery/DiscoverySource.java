@@ -1,21 +1,16 @@
 package dev.restmapper.internal.discovery;
 
-import dev.restmapper.mapping.DiscoverySnapshot;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
-/** Where readings come from. Calls to {@link #read} never overlap. */
+/** Where readings come from. */
 public interface DiscoverySource {
   /**
-   * Reads discovery, blocking. A failure is a reading with an error.
+   * Starts a read, and returns at once. Reads never overlap. A failure is a reading with an error.
    *
-   * @param suffices whether a snapshot serves the callers without any of them relying on what it
-   *     lacks; null if they are known to rely on that
+   * @param proofFor is shown what the read has found, and says what is still to be proven absent
    */
-  Reading read(ReadScope scope, @Nullable Predicate<DiscoverySnapshot> suffices);
-
-  /** Whether the client underneath has been closed. */
-  boolean isClosed();
+  CompletableFuture<Reading> read(ReadScope scope, Function<Catalog, ProofRequest> proofFor);
 
   /** Drops the requests in flight. */
   void cancel();

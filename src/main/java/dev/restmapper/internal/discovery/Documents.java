@@ -1,117 +1,157 @@
 package dev.restmapper.internal.discovery;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;
-import com.google.common.base.Ticker;
-import com.google.common.io.ByteSource;
+import com.google.common.util.concurrent.MoreExecutors;
+import dev.restmapper.internal.concurrent.Futures;
+import dev.restmapper.internal.concurrent.Scheduler;
+import dev.restmapper.internal.wire.Contents;
+import dev.restmapper.internal.wire.GroupVersion;
 import dev.restmapper.internal.wire.JsonBodies;
 import dev.restmapper.internal.wire.ReadFailure;
 import dev.restmapper.internal.wire.Reply;
 import dev.restmapper.internal.wire.Wire;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import dev.restmapper.internal.wire.WireParser;
+import dev.restmapper.mapping.RestMapping;
 import java.io.IOException;
-import java.io.InputStream;
+import java.util.List;
 import java.util.Queue;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** Fetches and decodes documents for one reader thread. All that goes wrong is a ReadFailure. */
-final class Documents {
+/**
+ * Fetches and decodes documents. All that goes wrong is a {@link ReadFailure}.
+ *
+ * <p>It is also the executor of a read. Each reply is handed over on it, one at a time and never on
+ * an HTTP thread, so the classes of this package need no locks and hold no thread while they wait.
+ */
+final class Documents implements Executor {
   static final String JSON = "application/json";
 
   /** What a request is taken to cost in the HTTP client's threads. */
   private static final long REQUEST_COST_NANOS = MILLISECONDS.toNanos(2);
 
   private final Transport transport;
-  private final KubernetesSerialization serialization;
-  private final Ticker ticker;
+  private final Scheduler scheduler;
+  private final Executor inOrder;
   private final Queue<CompletableFuture<Reply>> inFlight = new ConcurrentLinkedQueue<>();
-  private long idleNanos;
+  private volatile boolean cancelled;
+  private long workNanos;
+  private long stepStart;
 
-  Documents(Transport transport, KubernetesSerialization serialization, Ticker ticker) {
+  Documents(Transport transport, Scheduler scheduler) {
     this.transport = transport;
-    this.serialization = serialization;
-    this.ticker = ticker;
+    this.scheduler = scheduler;
+    inOrder = MoreExecutors.newSequentialExecutor(scheduler);
   }
 
-  CompletableFuture<Reply> send(String path, String accept, @Nullable String etag) {
-    CompletableFuture<Reply> reply = transport.get(path, accept, etag);
-    idleNanos -= REQUEST_COST_NANOS;
-    inFlight.add(reply);
-    var unused = reply.whenComplete((value, error) -> inFlight.removeIf(Future::isDone));
-    return reply;
+  @Override
+  public void execute(Runnable step) {
+    inOrder.execute(
+        () -> {
+          stepStart = scheduler.read();
+          step.run();
+          workNanos += scheduler.read() - stepStart;
+        });
   }
 
-  /** Drops every request in flight. Any thread may call this. */
+  /** Returns the time that steps and requests have taken since the last call. */
+  long takeWorkNanos() {
+    long now = scheduler.read();
+    long taken = workNanos + now - stepStart;
+    workNanos = 0;
+    stepStart = now;
+    return taken;
+  }
+
+  CompletableFuture<Reply> get(String path) {
+    return get(path, JSON, null);
+  }
+
+  CompletableFuture<Reply> get(String path, String accept, @Nullable String etag) {
+    CompletableFuture<Reply> sent = transport.get(path, accept, etag);
+    workNanos += REQUEST_COST_NANOS;
+    inFlight.add(sent);
+    if (cancelled) {
+      sent.cancel(false);
+    }
+    return sent.handleAsync(
+        (reply, error) -> {
+          inFlight.removeIf(Future::isDone);
+          if (error == null) {
+            return reply;
+          }
+          Throwable cause = Futures.causeOf(error);
+          throw cause instanceof ReadFailure failure
+              ? failure
+              : failure(
+                  path,
+                  cause instanceof TimeoutException ? "got no answer in time" : "failed",
+                  cause);
+        },
+        this);
+  }
+
+  /** Drops every request, now and later. Any thread may call this. */
   void cancelAll() {
+    cancelled = true;
     inFlight.forEach(reply -> reply.cancel(false));
-  }
-
-  /** A clock that stands still while the reader waits for the server. */
-  long workClock() {
-    return ticker.read() - idleNanos;
-  }
-
-  /** Returns whether the future ended, in either way, within the time. */
-  boolean waitFor(CompletableFuture<?> future, long nanos) {
-    long start = ticker.read();
-    try {
-      future.get(nanos, NANOSECONDS);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new CancellationException("The read was interrupted");
-    } catch (ExecutionException | CancellationException | TimeoutException e) {
-      // The caller looks at the future for the outcome.
-    } finally {
-      idleNanos += ticker.read() - start;
-    }
-    return future.isDone();
-  }
-
-  Reply receive(String path, CompletableFuture<Reply> reply) {
-    waitFor(reply, Long.MAX_VALUE);
-    try {
-      return reply.join();
-    } catch (CompletionException | CancellationException e) {
-      Throwable cause = requireNonNullElse(e.getCause(), e);
-      if (cause instanceof ReadFailure failure) {
-        throw failure;
-      }
-      throw failure(
-          path, cause instanceof TimeoutException ? "got no answer in time" : "failed", cause);
-    }
   }
 
   /** Decodes a successful reply. */
   <T> T decode(String path, Reply reply, Class<T> type) {
     if (reply.code != 200) {
-      throw new ReadFailure(
-          "GET " + path + " gave HTTP " + reply.code + explain(path, reply), reply);
+      throw refusal(path, reply);
     }
     return parse(path, reply, type);
   }
 
+  /** Decodes a group version's own document. */
+  List<RestMapping> resources(GroupVersion where, Reply reply) {
+    Wire.ResourceList list = decode(where.path(), reply, Wire.ResourceList.class);
+    // Some extension servers leave out the kind.
+    if (list.kind() == null
+        ? list.groupVersion() == null && list.resources() == null
+        : !list.kind().equals("APIResourceList")) {
+      throw new ReadFailure("GET " + where.path() + " gave JSON that is not a resource list");
+    }
+    Contents contents = new WireParser(where.path()).legacy(where, list, false);
+    if (contents.failure() != null) {
+      throw contents.failure();
+    }
+    return contents.mappings();
+  }
+
+  /** Decodes a group's own document. */
+  List<GroupVersion> versions(GroupVersion group, Reply reply) {
+    Wire.LegacyGroup listed = decode(group.path(), reply, Wire.LegacyGroup.class);
+    if (!group.group().equals(listed.name())) {
+      throw new ReadFailure("GET " + group.path() + " gave JSON that is not that group");
+    }
+    return new WireParser(group.path()).legacy(listed);
+  }
+
+  /** Describes a reply that has the wrong status. */
+  ReadFailure refusal(String path, Reply reply) {
+    return new ReadFailure(
+        "GET " + path + " gave HTTP " + reply.code + explain(path, reply), reply);
+  }
+
   private <T> T parse(String path, Reply reply, Class<T> type) {
-    ByteSource checked;
     try {
-      checked = JsonBodies.check(path, reply.body());
+      return JsonBodies.parse(path, reply.body(), type);
+    } catch (ReadFailure e) {
+      throw e;
     } catch (IOException e) {
       throw failure(path, "gave broken gzip", e);
-    }
-    try (InputStream body = checked.openStream()) {
-      return serialization.unmarshal(body, type);
-    } catch (IOException | RuntimeException e) {
+    } catch (RuntimeException e) {
       throw failure(path, "gave broken JSON", Throwables.getRootCause(e));
     }
   }
@@ -121,7 +161,7 @@ final class Documents {
     try {
       Wire.Status status = parse(path, reply, Wire.Status.class);
       return "Status".equals(status.kind()) && status.message() != null
-          ? ": " + printable(status.message())
+          ? ": " + oneLine(transport.redact(status.message()))
           : "";
     } catch (ReadFailure notStatus) {
       return "";
@@ -131,15 +171,16 @@ final class Documents {
   private ReadFailure failure(String path, String what, Throwable cause) {
     String trace = Throwables.getStackTraceAsString(cause);
     boolean holdsCredential = !transport.redact(trace).equals(trace);
-    Throwable root = Throwables.getRootCause(cause);
+    String root = Throwables.getRootCause(cause).toString();
     return new ReadFailure(
-        "GET " + path + " " + what + ": " + printable(root.toString()),
+        "GET " + path + " " + what + ": " + oneLine(transport.redact(root)),
         holdsCredential ? null : cause);
   }
 
-  private String printable(String text) {
+  /** Makes outside text fit for one line of a log. */
+  static String oneLine(String text) {
     return CharMatcher.inRange(' ', '~')
         .negate()
-        .replaceFrom(Ascii.truncate(transport.redact(text), 300, "..."), ' ');
+        .replaceFrom(Ascii.truncate(text, 300, "..."), ' ');
   }
 }

@@ -4,7 +4,10 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Comparators;
+import dev.restmapper.internal.concurrent.Futures;
+import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.fabric8.DerivedClients;
+import dev.restmapper.internal.fabric8.FirstRequestGate;
 import dev.restmapper.internal.wire.JsonBodies;
 import dev.restmapper.internal.wire.Reply;
 import io.fabric8.kubernetes.client.Config;
@@ -25,6 +28,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** Sends requests through the user's own HTTP client, so that its auth, TLS and proxy apply. */
@@ -33,18 +37,31 @@ public final class HttpTransport implements Transport {
   private static final CharMatcher HEADER_TEXT = CharMatcher.inRange(' ', '~');
 
   private final KubernetesClient client;
+  private final Scheduler scheduler;
   private final Duration timeout;
+  private final FirstRequestGate firstRequest;
   private volatile String lastCredential = "";
 
-  public HttpTransport(KubernetesClient client, Duration timeout) {
+  public HttpTransport(KubernetesClient client, Scheduler scheduler, Duration timeout) {
+    this.scheduler = scheduler;
     this.client = client;
     this.timeout = timeout;
+    firstRequest = new FirstRequestGate(client);
   }
 
   @Override
   public CompletableFuture<Reply> get(String path, String accept, @Nullable String etag) {
-    CompletableFuture<Reply> reply =
-        new CompletableFuture<Reply>().orTimeout(timeout.toMillis(), MILLISECONDS);
+    CompletableFuture<Reply> reply = new CompletableFuture<>();
+    firstRequest.pass(reply, scheduler, () -> send(path, accept, etag, reply));
+    return reply;
+  }
+
+  private void send(
+      String path, String accept, @Nullable String etag, CompletableFuture<Reply> reply) {
+    Scheduler.Timer deadline =
+        scheduler.schedule(
+            timeout.toNanos(), () -> reply.completeExceptionally(new TimeoutException()));
+    Futures.after(reply, deadline::cancel);
     try {
       // Derived for each request, because users may change impersonation on a live config.
       HttpClient http = DerivedClients.withoutRetries(client).build();
@@ -65,7 +82,6 @@ public final class HttpTransport implements Transport {
     } catch (RuntimeException e) {
       reply.completeExceptionally(e);
     }
-    return reply;
   }
 
   private CompletableFuture<Boolean> receive(
@@ -92,7 +108,6 @@ public final class HttpTransport implements Transport {
                         !etag.isEmpty() && HEADER_TEXT.matchesAllOf(etag) ? etag : null,
                         retryAfter(header(response.headers(), "Retry-After"), Instant.now()),
                         header(response.headers(), "Content-Encoding").equalsIgnoreCase("gzip"),
-                        !header(response.headers(), "Date").isEmpty(),
                         body.chunks())));
   }
 

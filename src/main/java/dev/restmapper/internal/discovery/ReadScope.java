@@ -1,133 +1,118 @@
 package dev.restmapper.internal.discovery;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Comparators;
-import com.google.common.collect.Sets;
 import dev.restmapper.internal.wire.GroupVersion;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
- * What a read has to cover. Aggregated discovery needs only to know which root documents; legacy
- * discovery saves a request for each group version outside the scope.
+ * The groups that could hold the answer to a lookup, or that a read has to cover.
  *
  * @param groups groups by their exact names
- * @param prefixes groups by the start of their names
- * @param versions group versions to ask for by name where no root document lists them
+ * @param prefixes groups by the start of their names; the empty prefix means every group
+ * @param named the group versions and groups that a lookup names. The document of the first is the
+ *     one that can prove the lookup's miss
  */
-public record ReadScope(
-    Breadth breadth, Set<String> groups, Set<String> prefixes, Set<String> versions) {
-  /** What is covered besides the named groups. Each value includes those before it. */
-  public enum Breadth {
-    NONE,
-    GROUP_LIST,
-    /** The listed group versions for which no mapping is known. */
-    UNKNOWN_VERSIONS,
-    ALL
-  }
+public record ReadScope(Set<String> groups, Set<String> prefixes, List<GroupVersion> named) {
+  public static final ReadScope NONE = groups(Set.of());
+  public static final ReadScope ALL = new ReadScope(Set.of(), Set.of(""), List.of());
 
-  public static final ReadScope NONE = of(Breadth.NONE);
-  public static final ReadScope GROUP_LIST = of(Breadth.GROUP_LIST);
-  public static final ReadScope UNKNOWN_VERSIONS = of(Breadth.UNKNOWN_VERSIONS);
-  public static final ReadScope ALL = of(Breadth.ALL);
-
-  /** Past this many names a scope becomes ALL, so that it cannot grow without bound. */
-  public static final int MOST_NAMES = 1024;
-
-  private static ReadScope of(Breadth breadth) {
-    return new ReadScope(breadth, Set.of(), Set.of(), Set.of());
-  }
+  /** Stands for the root documents, where a lookup names no group. */
+  private static final GroupVersion NO_GROUP = new GroupVersion("", "");
 
   public static ReadScope groups(Collection<String> groups) {
-    return new ReadScope(Breadth.NONE, Set.copyOf(groups), Set.of(), Set.of());
+    return new ReadScope(Set.copyOf(groups), Set.of(), List.of());
   }
 
+  /** The scope of an exact lookup, in any of these versions or, with none, in any version. */
   public static ReadScope group(String group, String... versions) {
-    Set<String> named = Set.of();
-    for (String version : versions) {
-      named = union(named, Set.of(group + "/" + version));
+    List<GroupVersion> named = new ArrayList<>(versions.length + 1);
+    if (versions.length != 1) {
+      named.add(new GroupVersion(group, ""));
     }
-    return new ReadScope(Breadth.NONE, Set.of(group), Set.of(), named);
+    for (String version : versions) {
+      named.add(named(group, version));
+    }
+    return new ReadScope(Set.of(group), Set.of(), named);
   }
 
   /** The scope of a partial lookup, where an empty group is a wildcard. */
   public static ReadScope partial(String group, String version) {
     return group.isEmpty()
         ? ALL
-        : new ReadScope(Breadth.NONE, Set.of(), Set.of(group), Set.of(group + "/" + version));
+        : new ReadScope(Set.of(), Set.of(group), List.of(named(group, version)));
   }
 
-  /** The scope of a kubectl-style name, under both of its readings. */
+  private static GroupVersion named(String group, String version) {
+    return new GroupVersion(group, version.equals("__internal") ? "" : version);
+  }
+
+  /** The scope of a kubectl-style name, under both of its readings, the likelier one first. */
   public static ReadScope typedName(String name) {
     List<String> parts = Splitter.on('.').limit(3).splitToList(name);
     if (parts.size() == 1) {
       return ALL;
     }
     ReadScope unversioned = partial(name.substring(name.indexOf('.') + 1), "");
-    return parts.size() == 2 ? unversioned : unversioned.plus(partial(parts.get(2), parts.get(1)));
+    if (parts.size() == 2) {
+      return unversioned;
+    }
+    ReadScope versioned = partial(parts.get(2), parts.get(1));
+    return union(
+        parts.get(1).matches("v\\d.*")
+            ? List.of(versioned, unversioned)
+            : List.of(unversioned, versioned));
   }
 
-  public ReadScope plus(ReadScope other) {
-    if (breadth.compareTo(other.breadth) >= 0
-        && groups.containsAll(other.groups)
-        && prefixes.containsAll(other.prefixes)
-        && versions.containsAll(other.versions)) {
-      return this;
+  public static ReadScope union(Iterable<ReadScope> scopes) {
+    Set<String> groups = new HashSet<>();
+    Set<String> prefixes = new HashSet<>();
+    Set<GroupVersion> named = new LinkedHashSet<>();
+    for (ReadScope scope : scopes) {
+      groups.addAll(scope.groups);
+      prefixes.addAll(scope.prefixes);
+      named.addAll(scope.named);
     }
-    ReadScope sum =
-        new ReadScope(
-            Comparators.max(breadth, other.breadth),
-            union(groups, other.groups),
-            union(prefixes, other.prefixes),
-            union(versions, other.versions));
-    return sum.groups.size() + sum.prefixes.size() + sum.versions.size() > MOST_NAMES ? ALL : sum;
+    return new ReadScope(groups, prefixes, List.copyOf(named));
   }
 
-  /** Adds the groups of another scope, in space bounded by the groups that the server has. */
-  public ReadScope plusKnown(ReadScope other, Set<String> knownGroups) {
-    if (breadth == Breadth.ALL || other.breadth == Breadth.ALL) {
-      return ALL;
-    }
-    ReadScope sum = breadth == Breadth.UNKNOWN_VERSIONS ? this : plus(UNKNOWN_VERSIONS);
-    for (String group : other.prefixes.isEmpty() ? other.groups : knownGroups) {
-      if (!sum.groups.contains(group) && knownGroups.contains(group) && other.includes(group)) {
-        sum = sum.plus(group(group));
-      }
-    }
-    return sum;
+  /**
+   * What a read has to cover for a miss here. A group that is named exactly is left to its proof.
+   */
+  public ReadScope beforeProof() {
+    return new ReadScope(Set.of(), prefixes, named);
   }
 
-  private static Set<String> union(Set<String> a, Set<String> b) {
-    return a.isEmpty() ? b : Sets.union(a, b).immutableCopy();
+  public boolean isAll() {
+    return prefixes.contains("");
   }
 
   public boolean includes(String group) {
-    return breadth == Breadth.ALL
-        || groups.contains(group)
-        || prefixes.stream().anyMatch(group::startsWith);
+    return groups.contains(group)
+        || (!prefixes.isEmpty() && prefixes.stream().anyMatch(group::startsWith));
   }
 
-  boolean includesUnknownVersions() {
-    return breadth.compareTo(Breadth.UNKNOWN_VERSIONS) >= 0;
+  /** The document that a miss in this scope asks for. */
+  public GroupVersion proof() {
+    return named.isEmpty() ? NO_GROUP : named.get(0);
   }
 
-  boolean needsGroupList() {
-    return breadth != Breadth.NONE
-        || !prefixes.isEmpty()
-        || groups.stream().anyMatch(group -> !group.isEmpty());
-  }
-
-  List<GroupVersion> namedVersions() {
-    List<GroupVersion> named = new ArrayList<>();
-    for (String name : versions) {
-      int slash = name.lastIndexOf('/');
-      GroupVersion safe = GroupVersion.of(name.substring(0, slash), name.substring(slash + 1));
-      if (safe != null) {
-        named.add(safe);
-      }
-    }
-    return named;
+  /** One line for a log, whatever names the user gave. */
+  @Override
+  public String toString() {
+    String names =
+        Stream.of(groups.stream(), prefixes.stream(), named.stream().map(GroupVersion::group))
+            .flatMap(some -> some)
+            .distinct()
+            .limit(20)
+            .map(name -> name.isEmpty() ? "core" : name)
+            .toList()
+            .toString();
+    return isAll() ? "every group" : Documents.oneLine(names);
   }
 }

@@ -1,7 +1,11 @@
 package dev.restmapper.internal.discovery;
 
+import dev.restmapper.internal.wire.GroupVersion;
+import dev.restmapper.internal.wire.ReadFailure;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -9,45 +13,64 @@ import org.jspecify.annotations.Nullable;
  * The outcome of one read.
  *
  * @param catalog the best that is known, whether or not the read worked
- * @param error why misses cannot be answered; null after a good read
- * @param retryAfter how long the server asked us to stay away
- * @param late by group, the requests that the read left behind
- * @param workNanos the processor time that the read took, roughly
- * @param legacyRequests what a read of everything costs on a legacy server; otherwise 0
- * @param scripted whether the server is fabric8's mock in expectation mode
+ * @param error why the read failed; null after a good read
+ * @param complete whether the catalog is known to leave out no group
+ * @param unproven why each document that was to prove a miss did not
  */
 public record Reading(
     Catalog catalog,
-    Trust trust,
     @Nullable Throwable error,
-    Duration retryAfter,
-    Map<String, CompletableFuture<?>> late,
-    long workNanos,
-    int legacyRequests,
-    boolean scripted) {
+    boolean complete,
+    Map<GroupVersion, Throwable> unproven,
+    Unfinished unfinished,
+    Pace pace) {
 
   /** Before the first read. */
   public static final Reading NONE =
-      new Reading(Catalog.EMPTY, Trust.UNPROVEN, null, Duration.ZERO, Map.of(), 0, 0, false);
+      new Reading(
+          Catalog.EMPTY, null, false, Map.of(), Unfinished.NOTHING, new Pace(0, 0, true, true));
 
-  /** Whether what the catalog lacks is absent. What it has is always true. */
-  public enum Trust {
-    PROVEN,
-    /** The server has not been asked whether it is ready. */
-    UNPROVEN,
-    /** The server is not ready, or did not say. Another read is due. */
-    DOUBTED,
-    /** As DOUBTED, but {@code /readyz} may just be closed to us: first lookups wait it out. */
-    AWAITING_SECOND_READ;
+  /**
+   * What a later read has to decide.
+   *
+   * @param doubted the groups with a mapping that is missing, and not yet proven absent
+   * @param askAgainNanos how soon to read the doubted groups: 0 as soon as back-off allows, and
+   *     {@link Long#MAX_VALUE} if there is nothing to ask
+   * @param tooNew those of them that will be decided within {@link #TRAIL_NANOS}
+   * @param late the groups whose documents have not come in time
+   * @param lateReplies the replies that the read left behind; another read collects each
+   */
+  public record Unfinished(
+      Set<String> doubted,
+      long askAgainNanos,
+      Set<String> tooNew,
+      Set<String> late,
+      List<CompletableFuture<?>> lateReplies) {
+    /** How far a ready server may trail the others. */
+    public static final long TRAIL_NANOS = AbsenceRule.TRAIL_NANOS;
 
-    public boolean isInDoubt() {
-      return this == DOUBTED || this == AWAITING_SECOND_READ;
-    }
+    static final Unfinished NOTHING =
+        new Unfinished(Set.of(), Long.MAX_VALUE, Set.of(), Set.of(), List.of());
+  }
+
+  /**
+   * What decides how often this server is read.
+   *
+   * @param workNanos the processor time that the read took, roughly
+   * @param legacyRequests what a read of everything costs on a legacy server; otherwise 0
+   * @param trailsWrites whether discovery can lag behind a write, so that a hint needs re-checks
+   * @param limitsMisses whether the reload limit applies
+   */
+  public record Pace(
+      long workNanos, int legacyRequests, boolean trailsWrites, boolean limitsMisses) {}
+
+  /** How long the server asked us to stay away. */
+  public Duration retryAfter() {
+    return ReadFailure.retryAfterOf(error);
   }
 
   /** This reading, after a read that gave nothing. */
-  public Reading failed(Throwable cause, Duration stayAway) {
-    return new Reading(
-        catalog, Trust.UNPROVEN, cause, stayAway, Map.of(), 0, legacyRequests, scripted);
+  public Reading failed(Throwable cause) {
+    return new Reading(catalog, cause, false, Map.of(), Unfinished.NOTHING, pace);
   }
 }

@@ -1,28 +1,29 @@
 package dev.restmapper.internal.discovery;
 
-import com.google.common.collect.ImmutableSet;
+import static com.google.common.base.Strings.nullToEmpty;
+
+import com.google.common.collect.Maps;
 import dev.restmapper.internal.wire.Contents;
 import dev.restmapper.internal.wire.GroupVersion;
 import dev.restmapper.internal.wire.ReadFailure;
 import dev.restmapper.internal.wire.Reply;
 import dev.restmapper.internal.wire.Wire;
 import dev.restmapper.internal.wire.WireParser;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** {@code /api} or {@code /apis}: its last content, and the ETag that goes with it. */
+/** {@code /api} or {@code /apis}: asks for it with its last ETag, and reads either of its forms. */
 final class RootDocument {
-  /** What a reply turned out to be. */
-  enum Form {
+  /** What a root lists, in order. The legacy form gives no contents, so there they are empty. */
+  record Listed(boolean core, boolean legacy, Map<GroupVersion, Contents> versions) {}
+
+  private enum Form {
+    NEVER_SEEN,
     AGGREGATED,
-    LEGACY,
-    /** fabric8's CRUD mock answers with a list of its stored objects. */
-    OBJECT_LIST,
-    /** fabric8's expectation mock answers 404 with nothing at all. */
-    BARE_404,
-    NOT_FOUND
+    LEGACY
   }
 
   private static final String ACCEPT =
@@ -30,12 +31,12 @@ final class RootDocument {
           + "application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,"
           + "application/json";
 
-  final String path;
+  private final String path;
   private final boolean core;
   private final Documents documents;
   private @Nullable String etag;
-  private @Nullable Form form;
-  private Set<GroupVersion> listed = Set.of();
+  private Form form = Form.NEVER_SEEN;
+  private List<GroupVersion> legacyVersions = List.of();
 
   RootDocument(Documents documents, boolean core) {
     this.documents = documents;
@@ -43,57 +44,52 @@ final class RootDocument {
     path = core ? "/api" : "/apis";
   }
 
-  CompletableFuture<Reply> send() {
-    return documents.send(path, ACCEPT, etag);
+  /** Asks for the document. The result is empty if it is the same as the last one. */
+  CompletableFuture<Optional<Listed>> read() {
+    boolean conditional = etag != null;
+    return documents
+        .get(path, ACCEPT, etag)
+        .thenApply(reply -> conditional && isUnchanged(reply) ? Optional.empty() : take(reply));
   }
 
-  /** Takes in a reply. The contents of an aggregated one go into {@code known}. */
-  Form receive(CompletableFuture<Reply> pending, Map<GroupVersion, Contents> known) {
-    Reply reply = documents.receive(path, pending);
-    if (reply.code == 304 && etag != null) {
-      return Form.AGGREGATED;
-    }
-    if (reply.code == 404 && form == null) {
-      return reply.isBare() ? Form.BARE_404 : Form.NOT_FOUND;
+  /** Requests that are sent together can each be answered with the same new document. */
+  private boolean isUnchanged(Reply reply) {
+    return reply.code == 304 || (reply.code == 200 && etag != null && etag.equals(reply.etag));
+  }
+
+  private Optional<Listed> take(Reply reply) {
+    if (reply.code == 404 && form == Form.NEVER_SEEN) {
+      if (core && !reply.isForeignNotFound()) {
+        // An API server need not have a core group.
+        return Optional.empty();
+      }
+      throw new NoApiFound(
+          "GET " + path + " found no Kubernetes API (HTTP 404): check the master URL", null);
     }
     Wire.Root root = documents.decode(path, reply, Wire.Root.class);
     if ("APIGroupDiscoveryList".equals(root.kind())) {
-      Map<GroupVersion, Contents> contents = new WireParser().aggregated(root, core);
-      // Keeping what is unchanged lets snapshots share mappings, and compare them by identity.
-      contents.forEach(
-          (where, fresh) -> known.merge(where, fresh, (old, now) -> old.equals(now) ? old : now));
-      return accept(Form.AGGREGATED, ImmutableSet.copyOf(contents.keySet()), reply.etag);
+      Listed listed = new Listed(core, false, new WireParser(path).aggregated(root, core));
+      form = Form.AGGREGATED;
+      etag = reply.etag;
+      return Optional.of(listed);
     }
     if ((core ? "APIVersions" : "APIGroupList").equals(root.kind())) {
-      return accept(Form.LEGACY, WireParser.legacy(root, core), null);
+      List<GroupVersion> versions = List.copyOf(new WireParser(path).legacy(root, core));
+      boolean unchanged = form == Form.LEGACY && versions.equals(legacyVersions);
+      form = Form.LEGACY;
+      etag = null;
+      legacyVersions = versions;
+      return unchanged
+          ? Optional.empty()
+          : Optional.of(new Listed(core, true, Maps.toMap(versions, where -> Contents.EMPTY)));
     }
-    if ("List".equals(root.kind()) && form == null) {
-      return Form.OBJECT_LIST;
-    }
-    throw new ReadFailure("GET " + path + " gave JSON that is not a discovery document");
-  }
-
-  private Form accept(Form newForm, Set<GroupVersion> versions, @Nullable String newEtag) {
-    form = newForm;
-    listed = versions;
-    etag = newEtag;
-    return newForm;
-  }
-
-  /** Whether it has ever been a discovery document. After that, anything else is an outage. */
-  boolean isDiscovery() {
-    return form != null;
+    String message = "GET " + path + " gave JSON that is not a discovery document";
+    throw form == Form.NEVER_SEEN
+        ? new NoApiFound(message, nullToEmpty(root.kind()))
+        : new ReadFailure(message);
   }
 
   boolean isLegacy() {
     return form == Form.LEGACY;
-  }
-
-  Set<GroupVersion> listed() {
-    return listed;
-  }
-
-  void forgetEtag() {
-    etag = null;
   }
 }

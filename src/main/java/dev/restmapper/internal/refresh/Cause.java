@@ -10,6 +10,6 @@ public enum Cause {
   POLL,
   WATCH,
   AWAIT,
-  /** A second look at a doubted read, or the collection of a late reply. */
+  /** Another look at a mapping that is missing but not proven absent, or at a late reply. */
   RETRY
 }

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
+import dev.restmapper.internal.discovery.ReadScope;
 import dev.restmapper.internal.discovery.Reading;
+import dev.restmapper.internal.wire.GroupVersion;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
@@ -16,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Counts reads and misses, and logs when something starts to fail or recovers. */
+/**
+ * Counts reads and misses, and logs what each read decided and when something starts to fail or
+ * recovers.
+ */
 public final class ReadHistory {
   private static final Logger log = LoggerFactory.getLogger(ReadHistory.class);
 
@@ -29,12 +34,20 @@ public final class ReadHistory {
       Duration readTime,
       @Nullable Instant lastRead) {}
 
-  final LongAdder misses = new LongAdder();
-  final LongAdder throttledMisses = new LongAdder();
+  private final LongAdder misses = new LongAdder();
+  private final LongAdder throttledMisses = new LongAdder();
   private final Map<Cause, Long> reads = new EnumMap<>(Cause.class);
   private final Map<Cause, Long> failedReads = new EnumMap<>(Cause.class);
   private Duration readTime = Duration.ZERO;
   private @Nullable Instant lastRead;
+
+  public void countMiss() {
+    misses.increment();
+  }
+
+  void countThrottledMiss() {
+    throttledMisses.increment();
+  }
 
   synchronized void record(Cause cause, Reading reading, long nanos, Instant now) {
     reads.merge(cause, 1L, Long::sum);
@@ -64,8 +77,20 @@ public final class ReadHistory {
     return named.buildOrThrow();
   }
 
-  static void logChange(Reading before, Reading after) {
+  static void logRead(long number, Reading before, Reading after, int answered) {
     Throwable error = after.error();
+    if (log.isDebugEnabled()) {
+      log.debug(
+          "Read {} of discovery {}. It leaves {} mappings where there were {}, answers {} callers, and"
+              + " is {}known to be complete. Groups kept until their absence is proven: {}",
+          number,
+          error == null ? "worked" : "failed: " + error.getMessage(),
+          after.catalog().snapshot().mappings().size(),
+          before.catalog().snapshot().mappings().size(),
+          answered,
+          after.complete() ? "" : "not ",
+          ReadScope.groups(after.unfinished().doubted()));
+    }
     if (error != null && before.error() == null) {
       log.warn(
           "Cannot read API discovery; known kinds keep their last mappings: {}",
@@ -73,16 +98,16 @@ public final class ReadHistory {
     } else if (error == null && before.error() != null) {
       log.info("API discovery is readable again");
     }
-    Map<String, Throwable> wasDown = before.catalog().failures();
-    Map<String, Throwable> isDown = after.catalog().failures();
-    Set<String> lost = Sets.difference(isDown.keySet(), wasDown.keySet());
+    Map<GroupVersion, Throwable> wasDown = before.catalog().failures();
+    Map<GroupVersion, Throwable> isDown = after.catalog().failures();
+    Set<GroupVersion> lost = Sets.difference(isDown.keySet(), wasDown.keySet());
     if (!lost.isEmpty()) {
       log.warn(
           "Discovery of {} is unavailable; any last mappings are kept: {}",
           lost,
           requireNonNull(isDown.get(lost.iterator().next())).getMessage());
     }
-    Set<String> back = Sets.difference(wasDown.keySet(), isDown.keySet());
+    Set<GroupVersion> back = Sets.difference(wasDown.keySet(), isDown.keySet());
     if (!back.isEmpty()) {
       log.info("Discovery of {} is no longer unavailable", back);
     }

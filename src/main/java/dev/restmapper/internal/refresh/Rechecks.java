@@ -2,114 +2,106 @@ package dev.restmapper.internal.refresh;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.restmapper.internal.concurrent.Futures;
-import dev.restmapper.internal.concurrent.Scheduler;
+import com.google.common.collect.ImmutableList;
+import dev.restmapper.internal.concurrent.TokenBucket;
 import dev.restmapper.internal.discovery.ReadScope;
+import dev.restmapper.internal.discovery.Reading;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns hints that discovery is changing into reads: one when a fixed window closes, then a series
- * of re-checks, because discovery trails its events and no further event comes.
+ * Turns hints that discovery is changing into times to read: one when a window closes that the
+ * first hint opened, and then a series of re-checks, because discovery trails its events and no
+ * further event comes. Guarded by the reloader's lock.
  */
 final class Rechecks {
-  private static final long WINDOW_NANOS = MILLISECONDS.toNanos(100);
+  private static final long SHORTEST_WINDOW_NANOS = MILLISECONDS.toNanos(15);
 
-  /** The gaps double from one window, and add up to 6.3 s: past a multi-server cluster's 5 s. */
-  private static final int SERIES = 6;
+  /**
+   * Four come within a second; the last is past the 5 s that several servers take to list a CRD.
+   */
+  private static final ImmutableList<Long> AFTER_WINDOW_NANOS =
+      Stream.of(50, 150, 400, 850, 2400, 6400)
+          .map(MILLISECONDS::toNanos)
+          .collect(ImmutableList.toImmutableList());
 
-  private static final long SERIES_NANOS = WINDOW_NANOS * ((1 << SERIES) - 1);
+  private static final long SERIES_NANOS = Collections.max(AFTER_WINDOW_NANOS);
 
   /** Rest for this many times a read's work, which keeps reads under a fifth of a core. */
   private static final int REST_FACTOR = 5;
 
-  private final Reloader reloader;
-  private final Scheduler scheduler;
+  /** The first few windows of a burst are short, and the later ones 100 ms apart. */
+  private final TokenBucket windows = new TokenBucket(3, MILLISECONDS.toNanos(100));
 
-  // Guarded by this.
   private final Map<String, Long> lastHintByGroup = new HashMap<>();
   private Cause cause = Cause.WATCH;
-  private Scheduler.Timer timer = Scheduler.Timer.NONE;
-  private long timers;
+  private long windowEnd = ReadSchedule.NEVER;
+  private long seriesStart = -SERIES_NANOS;
+  private long lastRead;
   private boolean reading;
-  private boolean windowOpen;
-  private long windowEnd;
   private long restEnd;
-  private int step;
 
   /** A hint that names no group costs a full read at once, and one more at the end. */
   private int fullReadsDue;
 
-  Rechecks(Reloader reloader, Scheduler scheduler) {
-    this.reloader = reloader;
-    this.scheduler = scheduler;
-    restEnd = scheduler.read();
-  }
-
   /** Notes that a group, or any group if null, is changing. */
-  synchronized void hint(Cause why, @Nullable String group) {
-    long now = scheduler.read();
-    if (group == null || lastHintByGroup.size() >= ReadScope.MOST_NAMES) {
+  void hint(Cause why, @Nullable String group, long now) {
+    if (group == null || lastHintByGroup.size() >= StaleGroups.MOST_GROUPS) {
       fullReadsDue = 2;
     } else {
       lastHintByGroup.put(group, now);
     }
-    if (!windowOpen) {
+    if (!isWindowOpen()) {
       cause = why;
-      windowOpen = true;
-      windowEnd = now + WINDOW_NANOS;
-      if (!reading) {
-        readAt(windowEnd);
+      windowEnd = now + Math.max(SHORTEST_WINDOW_NANOS, windows.nanosUntilToken(now));
+    }
+  }
+
+  Cause cause() {
+    return cause;
+  }
+
+  boolean isWindowOpen() {
+    return windowEnd != ReadSchedule.NEVER;
+  }
+
+  long nextRead() {
+    if (isWindowOpen()) {
+      return Math.max(windowEnd, restEnd);
+    }
+    for (long offset : AFTER_WINDOW_NANOS) {
+      if (seriesStart + offset > lastRead) {
+        return Math.max(seriesStart + offset, restEnd);
       }
     }
+    return ReadSchedule.NEVER;
   }
 
-  private void readAt(long time) {
-    long now = scheduler.read();
-    long id = ++timers;
-    timer.cancel();
-    timer = scheduler.schedule(Math.max(time - now, restEnd - now), () -> read(id));
-  }
-
-  private synchronized void read(long id) {
-    if (id != timers) {
-      return;
+  /** Notes that the read that was due has begun, and returns what it has to cover. */
+  ReadScope readBegan(long now) {
+    if (isWindowOpen()) {
+      var unused = windows.tryTake(now);
+      seriesStart = windowEnd;
+      windowEnd = ReadSchedule.NEVER;
     }
-    if (windowOpen) {
-      windowOpen = false;
-      step = 0;
-    }
+    lastRead = now;
     reading = true;
-    long start = scheduler.read();
-    boolean full = fullReadsDue == 2 || (fullReadsDue == 1 && step == SERIES);
+    boolean full = fullReadsDue == 2 || (fullReadsDue == 1 && now >= seriesStart + SERIES_NANOS);
     fullReadsDue -= full ? 1 : 0;
-    ReadScope scope =
-        full
-            ? ReadScope.ALL
-            : ReadScope.groups(lastHintByGroup.keySet()).plus(ReadScope.GROUP_LIST);
-    if (reloader.isInUse()) {
-      // If this fails, the reloader adds its scope to the next read.
-      Futures.then(reloader.request(cause, scope), verdict -> done(start, verdict.error() == null));
-    } else {
-      done(start, true);
-    }
+    ReadScope scope = full ? ReadScope.ALL : ReadScope.groups(lastHintByGroup.keySet());
+    lastHintByGroup.values().removeIf(hinted -> now - hinted >= SERIES_NANOS);
+    return scope;
   }
 
-  private synchronized void done(long start, boolean worked) {
-    long now = scheduler.read();
-    reading = false;
-    restEnd = now + REST_FACTOR * reloader.view().reading().workNanos();
-    if (worked) {
-      lastHintByGroup.values().removeIf(hinted -> start - hinted >= SERIES_NANOS);
-    }
-    if (windowOpen) {
-      readAt(windowEnd);
-    } else if (!worked) {
-      step = 0;
-      readAt(now + WINDOW_NANOS);
-    } else if (step < SERIES) {
-      readAt(now + (WINDOW_NANOS << step++));
+  /** Notes the end of any read. If it was one of the series and failed, the series starts again. */
+  void readEnded(Reading last, long now) {
+    if (reading) {
+      reading = false;
+      restEnd = now + REST_FACTOR * last.pace().workNanos();
+      windowEnd = last.error() == null ? windowEnd : Math.min(windowEnd, now);
     }
   }
 }

@@ -1,82 +1,92 @@
 package dev.restmapper.internal.refresh;
 
-import com.google.common.collect.Maps;
-import dev.restmapper.internal.concurrent.Backoff;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Sets;
 import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.concurrent.TokenBucket;
+import dev.restmapper.internal.discovery.Catalog;
 import dev.restmapper.internal.discovery.DiscoverySource;
+import dev.restmapper.internal.discovery.ProofRequest;
 import dev.restmapper.internal.discovery.ReadScope;
 import dev.restmapper.internal.discovery.Reading;
+import dev.restmapper.internal.wire.GroupVersion;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Future;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
+import java.util.concurrent.TimeoutException;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Decides when discovery is read: one read runs, one is queued, and callers join them.
+ * Runs reads of discovery, one at a time, and answers the callers that wait for them.
  *
- * <p>No method blocks or does I/O, and futures complete outside the lock, so any lock may be held
- * while calling in.
+ * <p>Reads are numbered. Invalidating a group records the number of the first read that may answer
+ * for it. A caller that the snapshot cannot serve takes that number once, at its call, and joins
+ * the one list of {@link Waiter}s. {@link #decideLocked} says what becomes of a waiter, at its call
+ * and after each read: it is answered, or it stays and perhaps asks for another read. {@link
+ * ReadSchedule} says when that read begins, and {@link MissBudget} whether a miss may have one.
+ *
+ * <p>No method blocks or does I/O, and waiters are completed outside the lock, so any lock may be
+ * held while calling in. A method whose name ends in {@code Locked} needs the lock.
  */
 public final class Reloader {
+  private static final Logger log = LoggerFactory.getLogger(Reloader.class);
+
+  /** In an outage, a lookup in a stale group waits for a read only if it can begin this soon. */
+  private static final long LONGEST_BACKOFF_TO_WAIT_NANOS = SECONDS.toNanos(1);
+
+  /** Waits take turns to have their documents asked for, in case the root leaves them out. */
+  private static final long GAP_BETWEEN_PROOFS_FOR_WAITS_NANOS = SECONDS.toNanos(2);
+
   private final DiscoverySource source;
   private final Scheduler scheduler;
-  private final TokenBucket bucket;
-  private final Backoff backoff;
+  private final Stopwatch age;
   private final ReadHistory history = new ReadHistory();
   private final List<Runnable> observers = new CopyOnWriteArrayList<>();
 
-  private volatile View view = new View(Reading.NONE, Staleness.ALL, 0, false, false);
-  private volatile @Nullable DiscoverySnapshot settled;
+  private volatile Published published =
+      new Published(Reading.NONE, StaleGroups.all(1), false, false);
+  private volatile @Nullable DiscoverySnapshot freshSnapshot;
 
   // The rest is guarded by this.
-  private @Nullable Flight running;
-  private @Nullable Flight queued;
-  private boolean workerBusy;
-  private Scheduler.Timer wakeUp = Scheduler.Timer.NONE;
-  private long started;
-  private @Nullable Throwable stopped;
+  private final Set<Waiter> waiters = new LinkedHashSet<>();
+  private final ReadSchedule schedule;
+  private final MissBudget budget;
+  private long readsBegun;
+  private long readsEnded;
+  private Scheduler.Timer timer = Scheduler.Timer.NONE;
+  private long timerTime = ReadSchedule.NEVER;
+  private long nextProofForWaits;
+  private boolean stopped;
 
-  /** What has gone stale since the running read began. */
-  private Staleness stale = Staleness.ALL;
-
-  /** What refused misses and failed reads have left for the next read. */
-  private ReadScope owed = ReadScope.NONE;
-
-  /** The stale groups whose read left them behind, and the replies that they still wait for. */
-  private final Map<String, CompletableFuture<?>> staleUntil = new HashMap<>();
-
-  private long backoffEnd;
-  private long retryAfterEnd;
-
-  public Reloader(DiscoverySource source, Scheduler scheduler, TokenBucket bucket) {
+  public Reloader(DiscoverySource source, Scheduler scheduler, TokenBucket bucket, long pollNanos) {
     this.source = source;
     this.scheduler = scheduler;
-    this.bucket = bucket;
-    backoff = new Backoff(scheduler, Duration.ofMillis(250), Duration.ofSeconds(8));
-    backoffEnd = scheduler.read();
-    retryAfterEnd = backoffEnd;
+    age = Stopwatch.createStarted(scheduler);
+    schedule = new ReadSchedule(scheduler, pollNanos);
+    budget = new MissBudget(bucket);
   }
 
-  /** The snapshot, if it may answer any hit as it is. This is all that a hit reads. */
-  public @Nullable DiscoverySnapshot settled() {
-    return settled;
+  /** The snapshot, if none of its groups is stale. This is all that a hit reads. */
+  public @Nullable DiscoverySnapshot freshSnapshot() {
+    return freshSnapshot;
   }
 
-  public View view() {
-    return view;
+  public Published published() {
+    return published;
   }
 
   public ReadHistory history() {
@@ -88,292 +98,337 @@ public final class Reloader {
     observers.add(observer);
   }
 
-  /** Whether anything has asked for a read yet. */
-  synchronized boolean isInUse() {
-    return started > 0 || queued != null;
+  private long now() {
+    return age.elapsed(NANOSECONDS);
   }
 
-  synchronized boolean isReading() {
-    return running != null;
+  /** Answers a waiter at once if that is possible, and otherwise keeps it until its time is up. */
+  public synchronized void add(Waiter waiter) {
+    long now = now();
+    waiter.firstFreshRead = readsBegun + 1;
+    waiter.firstUsableRead =
+        waiter.role == Waiter.Role.REFRESH
+            ? waiter.firstFreshRead
+            : published.stale().firstUsableRead(waiter.scope);
+    Outcome outcome = decideLocked(waiter, now);
+    if (outcome != null) {
+      // Nobody can be waiting for it yet, so this runs no callback.
+      waiter.outcome.complete(outcome);
+      return;
+    }
+    waiters.add(waiter);
+    if (waiter.role == Waiter.Role.WAIT) {
+      schedule.waitBegan(now);
+    }
+    setTimerLocked();
+    Scheduler.Timer deadline = scheduler.schedule(waiter.timeoutNanos, () -> expire(waiter));
+    Futures.after(
+        waiter.outcome,
+        () -> {
+          deadline.cancel();
+          remove(waiter);
+        });
   }
 
-  /**
-   * Gets a lookup something to answer from, reading first if that is allowed.
-   *
-   * @param missedIn the snapshot in which the lookup has missed, if it has
-   */
-  public synchronized CompletableFuture<Verdict> ask(
-      Query query, @Nullable DiscoverySnapshot missedIn) {
-    Flight.Waiter waiter = new Flight.Waiter(query, true, started + 1);
-    waiter.missedIn = missedIn;
-    if (missedIn != null) {
-      history.misses.increment();
+  private synchronized void remove(Waiter waiter) {
+    if (waiters.remove(waiter) && waiter.role == Waiter.Role.WAIT) {
+      schedule.waitEnded();
+      setTimerLocked();
     }
-    if (stopped != null) {
-      return CompletableFuture.completedFuture(verdict(stopped));
+  }
+
+  /** Returns what a waiter is to answer from, or null if it stays. */
+  private @Nullable Outcome decideLocked(Waiter waiter, long now) {
+    Reading last = published.reading();
+    if (stopped) {
+      return Outcome.of(last);
     }
-    if (stale.touches(query.scope())) {
-      waiter.firstUsable = started + 1;
-      enqueue(started == 0 ? Cause.LOAD : stale.all() ? Cause.RESET : Cause.INVALIDATE, waiter);
-    } else if (running != null && running.clears.touches(query.scope())) {
-      waiter.firstUsable = started;
-      running.waiters.add(waiter);
-    } else if (!lateFor(waiter, staleUntil).isEmpty()) {
-      // The reply has not come, or the read that collects it has not ended.
-      collect(lateFor(waiter, staleUntil), waiter.result::complete);
-    } else {
-      Verdict now = waiter.isSatisfiedBy(view) ? verdict(view.reading().error()) : admit(waiter);
-      if (now != null) {
-        return CompletableFuture.completedFuture(now);
+    if (readsEnded < waiter.firstUsableRead) {
+      return awaitUsableReadLocked(waiter, now);
+    }
+    boolean readAfterCall = readsEnded >= waiter.firstFreshRead;
+    if (waiter.isHit.test(last.catalog())) {
+      boolean wasStale = waiter.firstUsableRead > 0;
+      return wasStale && waiter.awaitsDecision(last, now) ? null : Outcome.of(last);
+    }
+    if (waiter.role == Waiter.Role.WAIT || (readAfterCall && waiter.awaitsDecision(last, now))) {
+      return null;
+    }
+    if (readAfterCall && (last.error() != null || waiter.role == Waiter.Role.REFRESH)) {
+      return Outcome.of(last);
+    }
+    if (waiter.paidFor && last.complete()) {
+      return missIn(last, waiter, null);
+    }
+    return admitMissLocked(waiter, now);
+  }
+
+  /** Decides on a waiter that no read so far may answer. */
+  private @Nullable Outcome awaitUsableReadLocked(Waiter waiter, long now) {
+    if (readsBegun >= waiter.firstUsableRead) {
+      return null;
+    }
+    if (waiter.role == Waiter.Role.REFRESH) {
+      schedule.callerWaits(Cause.REFRESH);
+      return null;
+    }
+    Reading last = published.reading();
+    long backoff = schedule.backoffLeft(now);
+    boolean readComesTooLate =
+        backoff > Math.min(LONGEST_BACKOFF_TO_WAIT_NANOS, waiter.timeoutNanos / 2);
+    if (readComesTooLate
+        && (waiter.role == Waiter.Role.LOOKUP || waiter.isHit.test(last.catalog()))) {
+      return Outcome.of(last);
+    }
+    if (waiter.role == Waiter.Role.LOOKUP) {
+      schedule.callerWaits(published.stale().everyGroup() > 0 ? Cause.RESET : Cause.INVALIDATE);
+    }
+    return null;
+  }
+
+  /** Asks for a read on behalf of a miss and returns null, or returns the refusal. */
+  private @Nullable Outcome admitMissLocked(Waiter waiter, long now) {
+    Reading last = published.reading();
+    if (schedule.backoffLeft(now) > 0) {
+      return Outcome.of(last);
+    }
+    // A catalog that may be incomplete cannot say "no". The read either fails or completes it.
+    if (!last.pace().limitsMisses() || budget.admit(now) || !last.complete()) {
+      schedule.callerWaits(Cause.MISS);
+      return null;
+    }
+    history.countThrottledMiss();
+    schedule.missRefused(waiter.scope, last);
+    return missIn(last, waiter, budget.timeUntilToken(now));
+  }
+
+  private static Outcome missIn(Reading reading, Waiter waiter, @Nullable Duration retryAfter) {
+    return new Outcome(reading.catalog(), reading.unproven().get(waiter.scope.proof()), retryAfter);
+  }
+
+  /** Answers a waiter whose time is up. The read goes on for the others. */
+  public void expire(Waiter waiter) {
+    waiter.outcome.complete(outcomeAtDeadline(waiter));
+  }
+
+  private synchronized Outcome outcomeAtDeadline(Waiter waiter) {
+    Reading last = published.reading();
+    String earlier = last.error() == null ? "" : "; before that, " + last.error().getMessage();
+    TimeoutException timeout =
+        new TimeoutException(
+            "timed out after " + NANOSECONDS.toMillis(waiter.timeoutNanos) + " ms" + earlier);
+    timeout.initCause(last.error());
+    if (waiter.role != Waiter.Role.WAIT || last.error() != null) {
+      return new Outcome(last.catalog(), timeout, null);
+    }
+    if (readsEnded < waiter.firstUsableRead) {
+      // Nothing has failed, so the caller is not given a mapping that it has called stale.
+      return new Outcome(Catalog.EMPTY, timeout, null);
+    }
+    boolean readHangs = readsBegun > readsEnded && readsEnded < waiter.firstFreshRead;
+    return last.complete() && !readHangs && !waiter.awaitsDecision(last, now())
+        ? missIn(last, waiter, null)
+        : new Outcome(last.catalog(), timeout, null);
+  }
+
+  /** Makes later lookups wait for a read that begins after this call. */
+  public synchronized void reset() {
+    markStaleLocked(StaleGroups.all(readsBegun + 1));
+  }
+
+  /** Does the same for one group, and re-checks it. */
+  public synchronized void invalidate(String group) {
+    markStaleLocked(published.stale().with(group, readsBegun + 1));
+    reschedule((due, now) -> due.hint(Cause.INVALIDATE, group, now));
+  }
+
+  private void markStaleLocked(StaleGroups stale) {
+    if (!stopped) {
+      publishLocked(new Published(published.reading(), stale, published.loaded(), false));
+    }
+  }
+
+  /** The CRD watch has seen a group change, or is connected and may have missed any if null. */
+  public void watchSaw(@Nullable String group) {
+    reschedule((due, now) -> due.hint(Cause.WATCH, group, now));
+  }
+
+  /** The CRD watch has come up, or has lost its connection. */
+  public void watchConnected(boolean connected) {
+    reschedule((due, now) -> due.watchConnected(connected, now));
+  }
+
+  /** A listener has subscribed. */
+  public void followerAdded() {
+    reschedule((due, now) -> due.followerAdded());
+  }
+
+  private synchronized void reschedule(ObjLongConsumer<ReadSchedule> change) {
+    change.accept(schedule, now());
+    setTimerLocked();
+  }
+
+  private void setTimerLocked() {
+    long next = stopped || readsBegun > readsEnded ? ReadSchedule.NEVER : schedule.nextRead();
+    if (next == timerTime) {
+      return;
+    }
+    timer.cancel();
+    timerTime = next;
+    if (next <= now()) {
+      scheduler.execute(this::beginRead);
+    } else if (next != ReadSchedule.NEVER) {
+      timer = scheduler.schedule(next - now(), this::beginRead);
+    }
+  }
+
+  private synchronized void beginRead() {
+    long began = now();
+    if (stopped || readsBegun > readsEnded || schedule.nextRead() > began) {
+      return;
+    }
+    readsBegun++;
+    setTimerLocked();
+    budget.readBegan(!published.stale().isEmpty());
+    ReadSchedule.Due due = schedule.readBegins(began);
+    boolean forWaits = due.causes().contains(Cause.AWAIT);
+    List<ReadScope> scopes = new ArrayList<>(List.of(due.scope(), published.stale().scope()));
+    for (Waiter waiter : waiters) {
+      if (waiter.role != Waiter.Role.WAIT) {
+        scopes.add(waiter.scope.beforeProof());
+      } else if (forWaits) {
+        scopes.add(waiter.scope);
       }
     }
-    dispatch();
-    return waiter.result;
+    ReadSchedule.Due read = new ReadSchedule.Due(due.causes(), ReadScope.union(scopes));
+    log.debug(
+        "Read {} of discovery begins for {}, and covers {}",
+        readsBegun,
+        read.causes(),
+        read.scope());
+    var unused =
+        source
+            .read(read.scope(), catalog -> proofFor(catalog, forWaits))
+            .whenCompleteAsync(
+                (reading, error) ->
+                    endRead(
+                        read,
+                        began,
+                        error == null
+                            ? reading
+                            : published.reading().failed(Futures.causeOf(error))),
+                scheduler);
   }
 
-  /** Asks for a read that begins after this call, without a token. It waits out any back-off. */
-  CompletableFuture<Verdict> request(Cause cause, ReadScope scope) {
-    return request(cause, new Query(scope, snapshot -> true));
-  }
-
-  /** Asks for a proven read of everything. Only a refresh skips back-off. */
-  public CompletableFuture<Verdict> requestWhole(Cause cause) {
-    return request(cause, Query.WHOLE);
-  }
-
-  private synchronized CompletableFuture<Verdict> request(Cause cause, Query query) {
-    if (stopped != null) {
-      return CompletableFuture.completedFuture(verdict(stopped));
+  /** Says what the running read has to prove for the waiters that its catalog does not answer. */
+  private synchronized ProofRequest proofFor(Catalog catalog, boolean forWaits) {
+    long now = now();
+    boolean unlimited = !published.reading().pace().limitsMisses();
+    // A miss that names no group pays first, because the read has covered everything for it.
+    List<Waiter> missing =
+        waiters.stream()
+            .filter(waiter -> waiter.firstFreshRead <= readsBegun && !waiter.isHit.test(catalog))
+            .sorted(Comparator.comparing(waiter -> !waiter.scope.isAll()))
+            .toList();
+    Set<GroupVersion> documents = new LinkedHashSet<>();
+    for (Waiter waiter : missing) {
+      GroupVersion document = waiter.scope.proof();
+      if (waiter.role == Waiter.Role.LOOKUP
+          && (waiter.paidFor
+              || unlimited
+              || documents.contains(document)
+              || budget.payForProof(now))) {
+        waiter.paidFor = true;
+        documents.add(document);
+      }
     }
-    Flight.Waiter waiter = new Flight.Waiter(query, false, started + 1);
-    enqueue(cause, waiter).skipsBackoff |= cause == Cause.REFRESH;
-    dispatch();
-    return waiter.result;
+    List<Waiter> waits =
+        missing.stream().filter(waiter -> waiter.role == Waiter.Role.WAIT).toList();
+    if (forWaits && !waits.isEmpty() && now >= nextProofForWaits) {
+      nextProofForWaits = now + GAP_BETWEEN_PROOFS_FOR_WAITS_NANOS;
+      // Going to the back of the list gives the next turn to another.
+      Waiter turn = waits.get(0);
+      waiters.remove(turn);
+      waiters.add(turn);
+      documents.add(turn.scope.proof());
+    }
+    return new ProofRequest(!missing.isEmpty(), documents);
   }
 
-  /** Makes later lookups in these groups wait for a read that begins after this call. */
-  synchronized void markStale(Staleness groups) {
-    if (stopped == null) {
-      stale = stale.plus(groups);
-      publish(view.reading(), view.reads(), view.closed());
+  private void endRead(ReadSchedule.Due read, long began, Reading reading) {
+    Map<Waiter, Outcome> answered = new LinkedHashMap<>();
+    Published before;
+    long number;
+    synchronized (this) {
+      if (stopped) {
+        return;
+      }
+      long now = now();
+      before = published;
+      number = ++readsEnded;
+      history.record(
+          before.loaded() ? read.causes().get(0) : Cause.LOAD,
+          reading,
+          now - began,
+          scheduler.wallClock());
+      schedule.readEnded(read, began, reading, now);
+      budget.readEnded(fruitfulProofsLocked(reading.catalog()), now);
+      boolean worked = reading.error() == null;
+      Set<String> undecided =
+          worked
+              ? Sets.union(reading.unfinished().tooNew(), reading.unfinished().late())
+              : Set.of();
+      publishLocked(
+          new Published(
+              reading, before.stale().after(number, undecided), before.loaded() || worked, false));
+      for (Waiter waiter : waiters) {
+        Outcome outcome = decideLocked(waiter, now);
+        if (outcome != null) {
+          answered.put(waiter, outcome);
+        }
+      }
+      answered.keySet().forEach(this::remove);
+      setTimerLocked();
     }
+    ReadHistory.logRead(number, before.reading(), reading, answered.size());
+    answered.forEach((waiter, outcome) -> waiter.outcome.complete(outcome));
+    reading
+        .unfinished()
+        .lateReplies()
+        .forEach(reply -> Futures.after(reply, () -> reschedule(ReadSchedule::lateReplyCame)));
+    observers.forEach(Runnable::run);
+  }
+
+  /** How many of the documents that were to prove misses have had the kind after all. */
+  private long fruitfulProofsLocked(Catalog catalog) {
+    return waiters.stream()
+        .filter(waiter -> waiter.paidFor && waiter.isHit.test(catalog))
+        .map(waiter -> waiter.scope.proof())
+        .distinct()
+        .count();
   }
 
   /** Ends all reading. Waiters, now and later, get {@code reason} as their error. */
-  void stop(Throwable reason, boolean close) {
-    List<Flight.Waiter> waiters = new ArrayList<>();
-    Verdict verdict;
+  public void stop(Throwable reason, boolean close) {
+    List<Waiter> waiting;
+    Reading last;
     synchronized (this) {
-      stopped = reason;
-      Stream.of(running, queued)
-          .filter(Objects::nonNull)
-          .forEach(flight -> waiters.addAll(flight.waiters));
-      running = null;
-      queued = null;
-      stale = Staleness.NONE;
-      staleUntil.clear();
-      publish(view.reading().failed(reason, Duration.ZERO), view.reads(), close || view.closed());
-      verdict = verdict(reason);
+      stopped = true;
+      last = published.reading().failed(reason);
+      publishLocked(
+          new Published(last, StaleGroups.NONE, published.loaded(), close || published.closed()));
+      waiting = List.copyOf(waiters);
+      setTimerLocked();
     }
-    waiters.forEach(waiter -> waiter.result.complete(verdict));
+    source.cancel();
+    waiting.forEach(waiter -> waiter.outcome.complete(Outcome.of(last)));
   }
 
-  /** Puts a miss in the queued read and returns null, or returns the refusal. */
-  private @Nullable Verdict admit(Flight.Waiter waiter) {
-    long now = scheduler.read();
-    Reading last = view.reading();
-    boolean backingOff = now - backoffEnd < 0 && last.trust() != Reading.Trust.AWAITING_SECOND_READ;
-    if (!backingOff) {
-      boolean paid = queued == null && bucket.tryTake(now);
-      // An unproven snapshot may not say "no". The read that proves it fails or is the last one.
-      boolean unproven =
-          !view.loaded() || (last.error() == null && last.trust() != Reading.Trust.PROVEN);
-      // On a scripted mock every custom class is a miss, and a refusal would make tests flaky.
-      if (paid || queued != null || unproven || last.scripted()) {
-        enqueue(Cause.MISS, waiter).holdsToken |= paid;
-        return null;
-      }
-      history.throttledMisses.increment();
-    }
-    owed = owed.plusKnown(waiter.query.scope(), last.catalog().groups());
-    return new Verdict(last.catalog(), last.error(), Duration.ofNanos(bucket.nanosUntilToken(now)));
-  }
-
-  private Flight enqueue(Cause cause, Flight.Waiter waiter) {
-    if (queued == null) {
-      queued = new Flight(cause);
-    }
-    queued.add(waiter);
-    return queued;
-  }
-
-  private synchronized void dispatch() {
-    if (queued == null || workerBusy) {
-      return;
-    }
-    wakeUp.cancel();
-    long delay = (queued.skipsBackoff ? retryAfterEnd : backoffEnd) - scheduler.read();
-    if (delay > 0) {
-      wakeUp = scheduler.schedule(delay, this::dispatch);
-    } else {
-      workerBusy = true;
-      scheduler.execute(this::fly);
-    }
-  }
-
-  private void fly() {
-    Flight flight;
-    Predicate<DiscoverySnapshot> suffices;
-    synchronized (this) {
-      flight = queued;
-      if (flight == null) {
-        return;
-      }
-      queued = null;
-      running = flight;
-      started++;
-      flight.clears = stale;
-      flight.scope = flight.scope.plus(owed).plus(stale.scope());
-      stale = Staleness.NONE;
-      owed = ReadScope.NONE;
-      suffices = flight.suffices();
-      flight.collects = Set.copyOf(Maps.filterValues(staleUntil, Future::isDone).keySet());
-    }
-    Reading before = view.reading();
-    long start = scheduler.read();
-    Reading reading;
-    try {
-      reading = source.read(flight.scope, suffices);
-    } catch (RuntimeException | Error e) {
-      // Whatever went wrong, the waiters need an answer and the next read has to be possible.
-      reading = before.failed(e, Duration.ZERO);
-    }
-    land(flight, before, reading, scheduler.read() - start).forEach(Runnable::run);
-  }
-
-  /** Takes in a reading, and returns what has to be done outside the lock. */
-  private synchronized List<Runnable> land(
-      Flight flight, Reading before, Reading reading, long nanos) {
-    if (stopped != null) {
-      return List.of();
-    }
-    long now = scheduler.read();
-    running = null;
-    workerBusy = false;
-    history.record(flight.cause, reading, nanos, scheduler.wallClock());
-    retryAfterEnd = now + reading.retryAfter().toNanos();
-    if (reading.error() == null) {
-      backoff.reset();
-      backoffEnd = now;
-    } else {
-      backoffEnd = now + Math.max(backoff.nextNanos(), reading.retryAfter().toNanos());
-      owed = owed.plus(flight.scope);
-    }
-    staleUntil.keySet().removeAll(flight.collects);
-    staleUntil.putAll(
-        Maps.filterKeys(reading.late(), group -> view.loaded() && flight.clears.includes(group)));
-    publish(reading, started, false);
-
-    List<Runnable> effects = new ArrayList<>(List.of(() -> ReadHistory.logChange(before, reading)));
-    boolean fruitful = releaseQueuedHits(effects, now);
-    List<Flight.Waiter> unanswered = new ArrayList<>();
-    for (Flight.Waiter waiter : flight.waiters) {
-      if (waiter.isSatisfiedBy(view) && lateFor(waiter, staleUntil).isEmpty()) {
-        fruitful = true;
-        answer(waiter, verdict(reading.error()), effects);
-      } else {
-        unanswered.add(waiter);
-      }
-    }
-    if (fruitful && flight.holdsToken) {
-      bucket.refund(now);
-    }
-    unanswered.forEach(waiter -> settle(waiter, reading, effects));
-    if (reading.trust().isInDoubt()) {
-      enqueue(
-          Cause.RETRY, new Flight.Waiter(new Query(ReadScope.NONE, snapshot -> true), false, 0));
-    }
-    reading
-        .late()
-        .values()
-        .forEach(late -> effects.add(() -> collect(List.of(late), verdict -> {})));
-    effects.addAll(observers);
-    dispatch();
-    return effects;
-  }
-
-  /** Lets go the queued misses that the read before theirs has answered. */
-  private boolean releaseQueuedHits(List<Runnable> effects, long now) {
-    if (queued == null) {
-      return false;
-    }
-    List<Flight.Waiter> hits =
-        queued.waiters.stream().filter(waiter -> waiter.isSatisfiedBy(view)).toList();
-    hits.forEach(waiter -> answer(waiter, verdict(view.reading().error()), effects));
-    queued.waiters.removeAll(Set.copyOf(hits));
-    if (queued.waiters.isEmpty()) {
-      if (queued.holdsToken) {
-        bucket.refund(now);
-      }
-      queued = null;
-    }
-    return !hits.isEmpty();
-  }
-
-  /** Deals with a waiter for whom the read found nothing. */
-  private void settle(Flight.Waiter waiter, Reading reading, List<Runnable> effects) {
-    boolean wantsProof = waiter.lookup || waiter.query.isHit() == null;
-    List<CompletableFuture<?>> late = lateFor(waiter, reading.late());
-    if (wantsProof
-        && reading.trust() == Reading.Trust.AWAITING_SECOND_READ
-        && !waiter.result.isDone()) {
-      enqueue(Cause.RETRY, waiter);
-    } else if (reading.error() == null && !late.isEmpty()) {
-      effects.add(() -> collect(late, waiter.result::complete));
-    } else if (reading.error() != null || started >= waiter.firstFresh) {
-      answer(waiter, verdict(reading.error()), effects);
-    } else {
-      Verdict refusal = admit(waiter);
-      if (refusal != null) {
-        answer(waiter, refusal, effects);
-      }
-    }
-  }
-
-  /** A query that names no group does not wait for a slow one. */
-  private static List<CompletableFuture<?>> lateFor(
-      Flight.Waiter waiter, Map<String, CompletableFuture<?>> late) {
-    ReadScope scope = waiter.query.scope();
-    return late.isEmpty() || !waiter.lookup || scope.breadth() == ReadScope.Breadth.ALL
-        ? List.of()
-        : List.copyOf(Maps.filterKeys(late, scope::includes).values());
-  }
-
-  /** Reads again when the replies that were left behind have come. */
-  private void collect(List<CompletableFuture<?>> late, Consumer<Verdict> then) {
-    Futures.after(
-        CompletableFuture.allOf(late.toArray(CompletableFuture<?>[]::new)),
-        () -> Futures.then(request(Cause.RETRY, ReadScope.GROUP_LIST), then));
-  }
-
-  private static void answer(Flight.Waiter waiter, Verdict verdict, List<Runnable> effects) {
-    effects.add(() -> waiter.result.complete(verdict));
-  }
-
-  private Verdict verdict(@Nullable Throwable error) {
-    return new Verdict(view.reading().catalog(), error, null);
-  }
-
-  private void publish(Reading reading, long reads, boolean closed) {
-    boolean loaded = view.loaded() || (reads > 0 && reading.error() == null);
-    Staleness waiting =
-        stale
-            .plus(running == null ? Staleness.NONE : running.clears)
-            .plus(new Staleness(false, staleUntil.keySet()));
-    View next = new View(reading, waiting, reads, loaded, closed);
-    // Cleared first, so that no lookup can see the new view and then an older snapshot.
-    settled = null;
-    view = next;
-    settled = next.isSettled() ? next.snapshot() : null;
+  private void publishLocked(Published next) {
+    // Cleared first, so that no lookup can see the new state and then an older snapshot.
+    freshSnapshot = null;
+    published = next;
+    freshSnapshot =
+        next.loaded() && !next.closed() && next.stale().isEmpty() ? next.snapshot() : null;
   }
 }

@@ -1,4 +1,4 @@
-/** When to read discovery: single flight, token bucket, back-off, poll and CRD watch. Not API. */
+/** When to read discovery: waiters, the reload limit, re-checks, back-off and the poll. Not API. */
 @NullMarked
 package dev.restmapper.internal.refresh;
 

@@ -7,20 +7,21 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.client.informers.cache.ItemStore;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An informer store that keeps only each CRD's name and resource version, and reports the group of
- * each real change. Even a CRD's metadata can hold its whole schema, in an annotation.
+ * An informer store that keeps only each CRD's name and resource version, and reports each real
+ * change, with whether it is a deletion. Even a CRD's metadata can hold its whole schema, in an
+ * annotation.
  */
 final class CrdVersionStore implements ItemStore<GenericKubernetesResource> {
   private final Map<String, String> versions = new ConcurrentHashMap<>();
-  private final Consumer<String> changedGroup;
+  private final BiConsumer<String, Boolean> changed;
 
-  CrdVersionStore(Consumer<String> changedGroup) {
-    this.changedGroup = changedGroup;
+  CrdVersionStore(BiConsumer<String, Boolean> changed) {
+    this.changed = changed;
   }
 
   @Override
@@ -34,7 +35,7 @@ final class CrdVersionStore implements ItemStore<GenericKubernetesResource> {
     String version = nullToEmpty(crd.getMetadata().getResourceVersion());
     String old = versions.put(name, version);
     if (!version.equals(old)) {
-      changed(name);
+      changed.accept(name, false);
     }
     return old == null ? null : stub(name, old);
   }
@@ -42,13 +43,8 @@ final class CrdVersionStore implements ItemStore<GenericKubernetesResource> {
   @Override
   public @Nullable GenericKubernetesResource remove(String name) {
     String old = versions.remove(name);
-    changed(name);
+    changed.accept(name, true);
     return old == null ? null : stub(name, old);
-  }
-
-  /** A CRD's name is {@code plural.group}. */
-  private void changed(String name) {
-    changedGroup.accept(name.substring(name.indexOf('.') + 1));
   }
 
   @Override

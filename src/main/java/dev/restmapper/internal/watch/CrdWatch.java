@@ -14,7 +14,7 @@ import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.Interceptor;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,6 +28,19 @@ public final class CrdWatch {
     ACTIVE,
     FORBIDDEN,
     RETRYING
+  }
+
+  /** Hears what the watch sees, on threads that it must not block. */
+  public interface Listener {
+    void written(String group, String plural);
+
+    void deleted(String group, String plural);
+
+    /** The watch has been opened again, so any event may have been missed. */
+    void resumed();
+
+    /** The watch has become active, or has stopped being so. */
+    void connected(boolean active);
   }
 
   private static final Logger log = LoggerFactory.getLogger(CrdWatch.class);
@@ -51,7 +64,7 @@ public final class CrdWatch {
   private final KubernetesClient userClient;
   private final Supplier<KubernetesClient> client;
   private final Scheduler scheduler;
-  private final Consumer<@Nullable String> changedGroup;
+  private final Listener listener;
   private final Backoff backoff;
   private volatile State state = State.STARTING;
 
@@ -69,11 +82,10 @@ public final class CrdWatch {
   private int refusals;
   private @Nullable State warnedOf;
 
-  public CrdWatch(
-      KubernetesClient userClient, Scheduler scheduler, Consumer<@Nullable String> changedGroup) {
+  public CrdWatch(KubernetesClient userClient, Scheduler scheduler, Listener listener) {
     this.userClient = userClient;
     this.scheduler = scheduler;
-    this.changedGroup = changedGroup;
+    this.listener = listener;
     backoff = new Backoff(scheduler, Duration.ofMillis(500), Duration.ofSeconds(8));
     client =
         Suppliers.memoize(
@@ -123,17 +135,27 @@ public final class CrdWatch {
     return state != State.OFF;
   }
 
-  private void changed(@Nullable String group) {
-    if (listed) {
-      changedGroup.accept(group);
+  /** A CRD's name is {@code plural.group}. */
+  private void changed(String name, boolean deleted) {
+    int dot = name.indexOf('.');
+    if (listed && dot > 0) {
+      BiConsumer<String, String> report = deleted ? listener::deleted : listener::written;
+      report.accept(name.substring(dot + 1), name.substring(0, dot));
     }
+  }
+
+  private void setStateLocked(State next) {
+    if ((state == State.ACTIVE) != (next == State.ACTIVE)) {
+      listener.connected(next == State.ACTIVE);
+    }
+    state = next;
   }
 
   private synchronized void moveTo(State next) {
     if (state == State.OFF) {
       return;
     }
-    state = next;
+    setStateLocked(next);
     if (next == State.ACTIVE) {
       refusals = 0;
       if (warnedOf != null) {
@@ -150,7 +172,7 @@ public final class CrdWatch {
     }
     refusals = Probes.statusOf(error) == 403 ? refusals + 1 : 0;
     boolean forbidden = refusals >= (state == State.RETRYING ? REFUSALS_AFTER_OUTAGE : 1);
-    state = forbidden ? State.FORBIDDEN : State.RETRYING;
+    setStateLocked(forbidden ? State.FORBIDDEN : State.RETRYING);
     if (forbidden && warnedOf != State.FORBIDDEN) {
       warnedOf = state;
       log.warn(
@@ -170,7 +192,7 @@ public final class CrdWatch {
     @Override
     public void watching() {
       listed = true;
-      changed(null);
+      listener.resumed();
       moveTo(State.ACTIVE);
     }
 
@@ -198,9 +220,9 @@ public final class CrdWatch {
       builder.setHeader(
           "Accept",
           watch ? WATCH_ACCEPT : plainList.getAndSet(false) ? "application/json" : LIST_ACCEPT);
-      if (watch) {
+      if (watch && listed) {
         // fabric8 can reconnect between two of the guard's checks.
-        changed(null);
+        listener.resumed();
       }
     }
   }

@@ -9,7 +9,6 @@ import dev.restmapper.internal.concurrent.Scheduler;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.util.Optional;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -105,10 +104,7 @@ public final class InformerGuard {
 
   private void lose(Throwable cause) {
     if (stop()) {
-      owner.lost(
-          cause instanceof CompletionException && cause.getCause() != null
-              ? cause.getCause()
-              : cause);
+      owner.lost(Futures.causeOf(cause));
     }
   }
 

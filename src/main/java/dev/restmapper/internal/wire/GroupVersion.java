@@ -1,34 +1,59 @@
 package dev.restmapper.internal.wire;
 
-import dev.restmapper.mapping.GroupVersionKind;
+import static com.google.common.base.Strings.nullToEmpty;
+
+import com.google.common.base.CharMatcher;
 import dev.restmapper.mapping.RestMapping;
 import org.jspecify.annotations.Nullable;
 
-/** A group version whose names are safe in a URL. */
+/**
+ * A group version, or with an empty version a whole group. Either has a discovery document of its
+ * own.
+ */
 public record GroupVersion(String group, String version) {
-  /** Returns null if the names are missing or unsafe. */
-  public static @Nullable GroupVersion of(String group, @Nullable String version) {
-    if (version == null || version.contains("/")) {
-      return null;
-    }
-    GroupVersion parsed = new GroupVersion(group, version);
-    try {
-      return GroupVersionKind.of(parsed.toString(), "Any").group().equals(group) ? parsed : null;
-    } catch (IllegalArgumentException unsafe) {
-      return null;
-    }
+  private static final int LONGEST_NAME = 253;
+  private static final CharMatcher NAME =
+      CharMatcher.inRange('a', 'z')
+          .or(CharMatcher.anyOf(".-_"))
+          .or(CharMatcher.inRange('0', '9'))
+          .or(CharMatcher.inRange('A', 'Z'));
+
+  /** Returns null if a name is missing, or cannot stand in a URL. */
+  static @Nullable GroupVersion ifSafe(String group, @Nullable String version) {
+    GroupVersion named = new GroupVersion(group, nullToEmpty(version));
+    return !named.isWholeGroup() && named.isSafe() ? named : null;
   }
 
   public static GroupVersion of(RestMapping mapping) {
     return new GroupVersion(mapping.gvk().group(), mapping.gvk().version());
   }
 
+  /** Whether its names can stand in a URL. No server serves one whose names cannot. */
+  public boolean isSafe() {
+    return isSafe(group) && isSafe(version);
+  }
+
+  private static boolean isSafe(String name) {
+    return name.length() <= LONGEST_NAME
+        && NAME.matchesAllOf(name)
+        && !name.startsWith(".")
+        && !name.contains("..");
+  }
+
+  public boolean isCore() {
+    return group.isEmpty();
+  }
+
+  public boolean isWholeGroup() {
+    return version.isEmpty();
+  }
+
   public String path() {
-    return (group.isEmpty() ? "/api/" : "/apis/") + this;
+    return (isCore() ? "/api/" : "/apis/") + this;
   }
 
   @Override
   public String toString() {
-    return group.isEmpty() ? version : group + "/" + version;
+    return isCore() || isWholeGroup() ? group + version : group + "/" + version;
   }
 }

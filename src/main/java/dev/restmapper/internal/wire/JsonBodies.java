@@ -1,30 +1,44 @@
 package dev.restmapper.internal.wire;
 
 import com.google.common.io.ByteSource;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The limits that a body has to meet before anything is built from it. */
+/** Parses discovery documents, once they are known to be of a size that a small heap can take. */
 public final class JsonBodies {
-  public static final long MAX_BYTES = 64L << 20;
+  /** Discovery of 30,000 CRDs with two versions each is 15 MiB, and has 1.3 million values. */
+  public static final long MAX_BYTES = 32L << 20;
 
-  /** A real document of the largest size has about half as many objects and arrays. */
-  private static final long MAX_CONTAINERS = 2_000_000;
+  private static final long MAX_VALUES = 2_000_000;
 
   /** A larger body is inflated a second time, so that a gzip bomb takes little memory. */
   private static final long MAX_KEPT_BYTES = 4L << 20;
 
+  /** Not the client's own, whose ObjectMapper may rename fields or be configured in any way. */
+  private static final KubernetesSerialization JSON = new KubernetesSerialization();
+
   private JsonBodies() {}
 
   /**
-   * Returns the same bytes, if they start as a JSON object and are within the limits. fabric8 would
-   * parse other text as YAML.
+   * Parses a JSON object.
+   *
+   * @throws ReadFailure if it is other text, or past a limit
+   * @throws IOException if it cannot be inflated
+   * @throws RuntimeException if it is broken JSON
    */
-  public static ByteSource check(String path, ByteSource body) throws IOException {
+  public static <T> T parse(String path, ByteSource body, Class<T> type) throws IOException {
+    try (InputStream checked = check(path, body).openStream()) {
+      return JSON.unmarshal(checked, type);
+    }
+  }
+
+  /** Returns the same bytes. fabric8 would parse text that is not a JSON object as YAML. */
+  private static ByteSource check(String path, ByteSource body) throws IOException {
     long size = 0;
-    long containers = 0;
+    long values = 0;
     int first = -1;
     List<ByteSource> kept = new ArrayList<>();
     try (InputStream in = body.openStream()) {
@@ -34,10 +48,18 @@ public final class JsonBodies {
         for (int i = 0; first < 0 && i < count; i++) {
           first = Character.isWhitespace(chunk[i]) ? -1 : chunk[i] & 0xff;
         }
-        containers += countContainers(chunk, count);
+        values += countValues(chunk, count);
         size += count;
         if (size > MAX_BYTES) {
           throw tooLarge(path);
+        }
+        if (values > MAX_VALUES) {
+          throw new ReadFailure(
+              "GET "
+                  + path
+                  + " gave more than the limit of "
+                  + MAX_VALUES
+                  + " JSON objects and arrays, strings and other values");
         }
         if (size <= MAX_KEPT_BYTES) {
           kept.add(ByteSource.wrap(chunk).slice(0, count));
@@ -54,25 +76,26 @@ public final class JsonBodies {
               : first < 0 ? "an empty body" : "other text";
       throw new ReadFailure("GET " + path + " gave " + what + " in place of JSON");
     }
-    if (containers > MAX_CONTAINERS) {
-      throw new ReadFailure(
-          "GET " + path + " gave more than " + MAX_CONTAINERS + " JSON objects and arrays");
-    }
     return size <= MAX_KEPT_BYTES ? ByteSource.concat(kept) : body;
   }
 
-  /**
-   * Written without a branch, so that the JIT can vectorize it. The two brackets differ in one bit.
-   */
-  private static int countContainers(byte[] buffer, int length) {
+  /** Every value follows a comma or an opening bracket, so counting those gives an upper bound. */
+  private static int countValues(byte[] buffer, int length) {
     int count = 0;
     for (int i = 0; i < length; i++) {
-      count += ((((buffer[i] & 0xff) | 0x20) ^ '{') - 1) >>> 31;
+      count += STARTS_VALUE[buffer[i] & 0xff];
     }
     return count;
   }
 
+  private static final byte[] STARTS_VALUE = new byte[256];
+
+  static {
+    ",[{".chars().forEach(c -> STARTS_VALUE[c] = 1);
+  }
+
   public static ReadFailure tooLarge(String path) {
-    return new ReadFailure("GET " + path + " gave a body over the size limit of 64 MiB");
+    return new ReadFailure(
+        "GET " + path + " gave a body over the size limit of " + (MAX_BYTES >> 20) + " MiB");
   }
 }

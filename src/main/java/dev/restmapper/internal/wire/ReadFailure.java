@@ -5,10 +5,10 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** A request that gave no usable document. The message is safe to log. */
-public final class ReadFailure extends KubernetesClientException {
+public class ReadFailure extends KubernetesClientException {
   private static final long serialVersionUID = 1L;
 
-  public final Duration retryAfter;
+  private final Duration retryAfter;
 
   public ReadFailure(String message) {
     this(message, (Throwable) null);
@@ -23,5 +23,10 @@ public final class ReadFailure extends KubernetesClientException {
     // Callers read a 404 anywhere in a chain of causes as "the object is gone".
     super(message, reply.code == 404 ? -1 : reply.code, null);
     retryAfter = reply.retryAfter;
+  }
+
+  /** How long the server asked us to stay away, if this error is its reply. */
+  public static Duration retryAfterOf(@Nullable Throwable error) {
+    return error instanceof ReadFailure failure ? failure.retryAfter : Duration.ZERO;
   }
 }

@@ -1,5 +1,7 @@
 package dev.restmapper.internal.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.Lists;
 import com.google.common.io.ByteSource;
 import java.io.IOException;
@@ -15,17 +17,10 @@ public final class Reply {
   public final @Nullable String etag;
   public final Duration retryAfter;
   private final boolean gzip;
-  private final boolean dated;
   private final List<byte[]> chunks;
 
   public Reply(
-      int code,
-      @Nullable String etag,
-      Duration retryAfter,
-      boolean gzip,
-      boolean dated,
-      List<byte[]> chunks) {
-    this.dated = dated;
+      int code, @Nullable String etag, Duration retryAfter, boolean gzip, List<byte[]> chunks) {
     this.code = code;
     this.etag = etag;
     this.retryAfter = retryAfter;
@@ -33,9 +28,14 @@ public final class Reply {
     this.chunks = chunks;
   }
 
-  /** Whether it has no body and no Date header, which every server and proxy sends. */
-  public boolean isBare() {
-    return !dated && chunks.stream().allMatch(chunk -> chunk.length == 0);
+  /** Whether it is a 404 with an empty or HTML body, which only a proxy or a gateway sends. */
+  public boolean isForeignNotFound() {
+    return code == 404
+        && chunks.stream()
+            .filter(chunk -> chunk.length > 0)
+            .findFirst()
+            .map(chunk -> new String(chunk, UTF_8).stripLeading().startsWith("<"))
+            .orElse(true);
   }
 
   /** The body, which is inflated as it is read. */

@@ -65,6 +65,10 @@ public final class Wire {
       @Nullable List<@Nullable String> shortNames,
       @Nullable List<@Nullable String> categories) {}
 
+  /** {@code /version}. */
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  public record ServerVersion(@Nullable String kind, @Nullable String major) {}
+
   @JsonIgnoreProperties(ignoreUnknown = true)
   public record Status(@Nullable String kind, @Nullable String message) {}
 }

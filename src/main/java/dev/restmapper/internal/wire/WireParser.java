@@ -19,10 +19,24 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns wire documents into mappings. One parser serves one document, and shares its strings. */
 public final class WireParser {
+  // With JsonBodies' limits, these keep what is built from one document within a 256 MiB heap.
+  private static final int MAX_VERSIONS = 20_000;
+  private static final int MAX_RESOURCES = 100_000;
+  private static final int MAX_NAMES = 400_000;
+
+  private final String path;
+  private int versions;
+  private int resources;
+  private int names;
   private final Map<String, String> strings = new HashMap<>();
   private final Map<List<@Nullable String>, ImmutableSet<String>> sets = new HashMap<>();
   private @Nullable List<@Nullable String> lastVerbNames;
   private ImmutableSet<String> lastVerbs = ImmutableSet.of();
+
+  /** Creates a parser for the document at {@code path}. */
+  public WireParser(String path) {
+    this.path = path;
+  }
 
   /** The group versions of an aggregated root, in order. */
   public Map<GroupVersion, Contents> aggregated(Wire.Root root, boolean core) {
@@ -32,7 +46,7 @@ public final class WireParser {
       // Names repeat across the versions of a group, and seldom across groups.
       strings.clear();
       for (Wire.Version version : present(group.versions())) {
-        GroupVersion where = GroupVersion.of(name, version.version());
+        GroupVersion where = groupVersion(name, version.version());
         if (where != null && name.isEmpty() == core) {
           listed.putIfAbsent(where, aggregated(where, version));
         }
@@ -74,20 +88,33 @@ public final class WireParser {
   }
 
   /** The group versions of a legacy root, in order. */
-  public static Set<GroupVersion> legacy(Wire.Root root, boolean core) {
+  public Set<GroupVersion> legacy(Wire.Root root, boolean core) {
     List<@Nullable GroupVersion> listed = new ArrayList<>();
     if (core) {
-      present(root.versions()).forEach(version -> listed.add(GroupVersion.of("", version)));
+      present(root.versions()).forEach(version -> listed.add(groupVersion("", version)));
     } else {
-      for (Wire.LegacyGroup group : present(root.groups())) {
-        String name = nullToEmpty(group.name());
-        if (!name.isEmpty()) {
-          present(group.versions())
-              .forEach(version -> listed.add(GroupVersion.of(name, version.version())));
-        }
-      }
+      present(root.groups()).forEach(group -> listed.addAll(legacy(group)));
     }
     return ImmutableSet.copyOf(present(listed));
+  }
+
+  /** The versions of a legacy group, in order. */
+  public List<GroupVersion> legacy(Wire.LegacyGroup group) {
+    String name = nullToEmpty(group.name());
+    List<@Nullable GroupVersion> listed = new ArrayList<>();
+    present(group.versions()).forEach(version -> listed.add(groupVersion(name, version.version())));
+    return name.isEmpty() ? List.of() : present(listed);
+  }
+
+  private @Nullable GroupVersion groupVersion(String group, @Nullable String version) {
+    checkLimit(++versions, MAX_VERSIONS, "group versions");
+    return GroupVersion.ifSafe(group, version);
+  }
+
+  private void checkLimit(int count, int limit, String what) {
+    if (count > limit) {
+      throw new ReadFailure("GET " + path + " gave more than the limit of " + limit + " " + what);
+    }
   }
 
   /**
@@ -97,6 +124,7 @@ public final class WireParser {
    */
   public Contents legacy(GroupVersion where, Wire.ResourceList list, boolean handWritten) {
     Map<String, List<@Nullable String>> subresources = new HashMap<>();
+    checkLimit(present(list.resources()).size(), MAX_RESOURCES, "resources");
     for (Wire.LegacyResource resource : present(list.resources())) {
       String name = nullToEmpty(resource.name());
       int slash = name.indexOf('/');
@@ -133,6 +161,7 @@ public final class WireParser {
   /** Returns null for what cannot be addressed: a subresource, or an entry with no kind or name. */
   private RestMapping.@Nullable Builder start(
       GroupVersion where, @Nullable String kind, @Nullable String plural, boolean namespaced) {
+    checkLimit(++resources, MAX_RESOURCES, "resources");
     if (isNullOrEmpty(kind) || isNullOrEmpty(plural) || plural.contains("/")) {
       return null;
     }
@@ -150,13 +179,12 @@ public final class WireParser {
     return Contents.failed(new ReadFailure("it gives no scope for " + plural));
   }
 
-  /**
-   * Nearly every resource has the verbs of the one before, and comparing is cheaper than hashing.
-   */
-  private ImmutableSet<String> verbs(@Nullable List<@Nullable String> names) {
-    if (!Objects.equals(names, lastVerbNames)) {
-      lastVerbNames = names;
-      lastVerbs = share(names);
+  /** Resources have few distinct lists of verbs, and most have that of the one before. */
+  private ImmutableSet<String> verbs(@Nullable List<@Nullable String> listed) {
+    if (!Objects.equals(listed, lastVerbNames)) {
+      lastVerbNames = listed;
+      ImmutableSet<String> seen = listed == null ? null : sets.get(listed);
+      lastVerbs = seen != null ? seen : share(listed);
     }
     return lastVerbs;
   }
@@ -165,10 +193,13 @@ public final class WireParser {
     return text == null ? "" : strings.computeIfAbsent(text, Function.identity());
   }
 
-  private ImmutableSet<String> share(@Nullable List<@Nullable String> names) {
-    return names == null || names.isEmpty()
-        ? ImmutableSet.of()
-        : sets.computeIfAbsent(names, key -> ImmutableSet.copyOf(present(key)));
+  private ImmutableSet<String> share(@Nullable List<@Nullable String> listed) {
+    if (listed == null || listed.isEmpty()) {
+      return ImmutableSet.of();
+    }
+    names += listed.size();
+    checkLimit(names, MAX_NAMES, "verbs, short names, categories and subresources");
+    return sets.computeIfAbsent(listed, key -> ImmutableSet.copyOf(present(key)));
   }
 
   private static <T> List<T> present(@Nullable List<@Nullable T> list) {

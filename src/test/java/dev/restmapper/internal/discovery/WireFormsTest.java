@@ -2,7 +2,6 @@ package dev.restmapper.internal.discovery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.base.Ticker;
 import com.google.common.collect.ImmutableMap;
 import dev.restmapper.internal.wire.ReadFailure;
 import dev.restmapper.internal.wire.Wire;
@@ -133,8 +132,7 @@ class WireFormsTest {
                     """
         {"kind":"APIGroupList","groups":[{"name":"..","versions":[{"version":"v1"}]},{"name":"a/b","versions":[{"version":"v1"}]},
           {"name":"apps","versions":[{"version":"v1?x"},{"version":"v1"}]}]}""");
-    new GuardedDiscovery(server, Recordings.JSON, Ticker.systemTicker())
-        .read(ReadScope.ALL, snapshot -> true);
+    Recordings.read(server);
     assertThat(server.takeRequests()).containsExactly("/api", "/apis", "/api/v1", "/apis/apps/v1");
   }
 
@@ -158,7 +156,7 @@ class WireFormsTest {
         ",");
   }
 
-  /** GuardedDiscovery catches only ReadFailure, so any other exception fails this. */
+  /** Any other exception would be a fault in the parser. */
   @Property(seed = "7", tries = 600)
   void aDamagedDocumentGivesASnapshotOrAReadFailure(
       @ForAll @IntRange(max = 4) int document,

@@ -1,0 +1,300 @@
+package dev.restmapper.internal.discovery;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Ticker;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import dev.restmapper.internal.discovery.AbsenceRule.Verdict;
+import dev.restmapper.internal.wire.Contents;
+import dev.restmapper.internal.wire.GroupVersion;
+import dev.restmapper.mapping.RestMapping;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Every group version that is listed or believed, in discovery order, each with its {@link
+ * AbsenceRule}. Not thread-safe.
+ */
+final class KnownVersions {
+  private static final Logger log = LoggerFactory.getLogger(KnownVersions.class);
+
+  /** How the last root document showed a group version. */
+  private enum Listing {
+    /** The root has left it out, and its own document has not come since. */
+    LEFT_OUT,
+    /** The root leaves it out, and its own document has come. */
+    NOT_LISTED,
+    /** A legacy root gives only its name. */
+    BY_NAME,
+    WITH_RESOURCES,
+    /** Its APIService is down, so the root does not say what it holds. */
+    STALE
+  }
+
+  private static final class Known {
+    final GroupVersion where;
+    final AbsenceRule rule;
+    Listing listing = Listing.NOT_LISTED;
+    List<RestMapping> inRoot = List.of();
+    @Nullable Throwable failure;
+
+    /** Its place in the order of asking for own documents; 0 if its own was never asked for. */
+    long lastAsked;
+
+    Known(GroupVersion where, AbsenceRule rule) {
+      this.where = where;
+      this.rule = rule;
+    }
+
+    /** Whether it has a mapping that the root lacks, and that its own document has to decide. */
+    boolean isMissingFromRoot() {
+      return !isListed() || (listing == Listing.WITH_RESOURCES && !inRoot.equals(rule.believed()));
+    }
+
+    boolean isListed() {
+      return listing != Listing.LEFT_OUT && listing != Listing.NOT_LISTED;
+    }
+
+    /** Even a version with no mappings, such as one that is down, goes only with a proof. */
+    Verdict verdict() {
+      if (listing == Listing.LEFT_OUT && rule.verdict() == Verdict.SETTLED) {
+        return Verdict.UNPROVEN;
+      }
+      return failure != null && isListed() ? Verdict.SETTLED : rule.verdict();
+    }
+  }
+
+  private final Ticker ticker;
+  private final boolean severalServers;
+  private final DeletedCrds deleted;
+  private final Map<GroupVersion, Known> core = new LinkedHashMap<>();
+  private final Map<GroupVersion, Known> named = new LinkedHashMap<>();
+  private long asked;
+  private Catalog catalog = Catalog.EMPTY;
+  private boolean catalogIsCurrent = true;
+
+  KnownVersions(Ticker ticker, boolean severalServers, DeletedCrds deleted) {
+    this.ticker = ticker;
+    this.severalServers = severalServers;
+    this.deleted = deleted;
+  }
+
+  private Map<GroupVersion, Known> tableOf(boolean isCore) {
+    return isCore ? core : named;
+  }
+
+  private Stream<Known> all() {
+    return Stream.concat(core.values().stream(), named.values().stream());
+  }
+
+  private Known known(GroupVersion where) {
+    return tableOf(where.isCore())
+        .computeIfAbsent(
+            where,
+            key -> new Known(where, new AbsenceRule(where.group(), severalServers, deleted)));
+  }
+
+  /** Takes {@code /api} or {@code /apis}. */
+  void takeRoot(RootDocument.Listed root, long askedAt) {
+    Map<GroupVersion, Known> table = tableOf(root.core());
+    List<GroupVersion> before = List.copyOf(table.keySet());
+    root.versions()
+        .forEach((where, contents) -> takeListed(known(where), contents, root.legacy(), askedAt));
+    Set<GroupVersion> kept = new HashSet<>();
+    for (Known known : table.values()) {
+      if (!root.versions().containsKey(known.where)) {
+        known.listing = known.isListed() ? Listing.LEFT_OUT : known.listing;
+        known.inRoot = List.of();
+        known.rule.takeRoot(List.of(), askedAt, ticker.read());
+        kept.add(known.where);
+      }
+    }
+    List<Known> ordered =
+        Orders.merge(before, root.versions().keySet(), kept).stream().map(this::known).toList();
+    table.clear();
+    ordered.forEach(known -> table.put(known.where, known));
+    catalogIsCurrent = false;
+  }
+
+  private void takeListed(Known known, Contents contents, boolean legacy, long askedAt) {
+    if (legacy) {
+      known.listing = Listing.BY_NAME;
+      known.inRoot = List.of();
+      return;
+    }
+    known.failure = contents.failure();
+    known.listing = known.failure == null ? Listing.WITH_RESOURCES : Listing.STALE;
+    if (known.failure == null) {
+      known.rule.takeRoot(contents.mappings(), askedAt, ticker.read());
+    }
+    // Sharing the list keeps one copy of each mapping, and makes the next comparison quick.
+    List<RestMapping> believed = known.rule.believed();
+    known.inRoot = believed.equals(contents.mappings()) ? believed : contents.mappings();
+  }
+
+  /** Takes a group version's own document, which is null for a 404. */
+  void takeOwnDocument(GroupVersion where, @Nullable List<RestMapping> document, long askedAt) {
+    if (document == null && !tableOf(where.isCore()).containsKey(where)) {
+      return;
+    }
+    Known known = noteAsked(known(where));
+    known.listing = known.isListed() ? known.listing : Listing.NOT_LISTED;
+    known.failure = known.listing == Listing.STALE ? known.failure : null;
+    int before = known.rule.believed().size();
+    List<RestMapping> listed = requireNonNullElse(document, List.of());
+    known.rule.takeOwnDocument(
+        Stream.concat(known.inRoot.stream(), listed.stream()).toList(), askedAt, ticker.read());
+    logDecision(known, before, listed.size());
+    if (document == null && !known.isListed() && known.rule.believed().isEmpty()) {
+      tableOf(where.isCore()).remove(where);
+    }
+  }
+
+  /** Notes why a group version's own document has not come. */
+  void takeFailure(GroupVersion where, Throwable failure) {
+    Known known = tableOf(where.isCore()).get(where);
+    if (known != null) {
+      log.debug("Nothing is removed from {}: {}", where, failure.getMessage());
+      // Any other version still has what a root said of it.
+      noteAsked(known).failure = known.listing == Listing.BY_NAME ? failure : known.failure;
+    }
+  }
+
+  private Known noteAsked(Known known) {
+    known.lastAsked = ++asked;
+    catalogIsCurrent = false;
+    return known;
+  }
+
+  private static void logDecision(Known known, int before, int listed) {
+    String why =
+        switch (known.rule.verdict()) {
+          case SETTLED, UNPROVEN -> "";
+          case TOO_NEW -> "; what it lacks has only just come, so that server may be behind";
+          case HELD -> "; what it lacks is built in, so other servers may still have it";
+        };
+    log.debug(
+        "{} lists {} resources, so of {} mappings there are now {}{}",
+        known.where.path(),
+        listed,
+        before,
+        known.rule.believed().size(),
+        why);
+  }
+
+  /** The versions of a legacy root that are in the scope, or have never been read. */
+  List<GroupVersion> legacyVersionsToRead(ReadScope scope) {
+    return all()
+        .filter(known -> known.listing == Listing.BY_NAME)
+        .filter(known -> known.lastAsked == 0 || scope.includes(known.where.group()))
+        .map(known -> known.where)
+        .toList();
+  }
+
+  /**
+   * The versions whose own documents have to decide on mappings that the root lacks. Those with a
+   * deleted CRD come first, and then those that have waited longest.
+   *
+   * @param rootChanged whether to include those outside the scope that have no proof yet
+   */
+  List<GroupVersion> missingFromRoot(ReadScope scope, boolean rootChanged) {
+    long now = ticker.read();
+    Predicate<Known> hasDeletedCrd =
+        known -> known.rule.believed().stream().anyMatch(m -> deleted.covers(m, now));
+    Map<Boolean, List<GroupVersion>> byDeleted =
+        all()
+            .filter(Known::isMissingFromRoot)
+            .filter(
+                known ->
+                    scope.includes(known.where.group())
+                        || (rootChanged && known.verdict() == Verdict.UNPROVEN))
+            .sorted(Comparator.comparingLong(known -> known.lastAsked))
+            .collect(
+                Collectors.partitioningBy(
+                    hasDeletedCrd, Collectors.mapping(known -> known.where, Collectors.toList())));
+    return Stream.of(true, false)
+        .flatMap(key -> byDeleted.getOrDefault(key, List.of()).stream())
+        .toList();
+  }
+
+  /** Whether the root lacks a mapping of this version that no document has shown to be absent. */
+  boolean rootLeavesOut(GroupVersion where) {
+    Known known = tableOf(where.isCore()).get(where);
+    return known != null
+        && known.isMissingFromRoot()
+        && known.rule.verdict() != Verdict.TOO_NEW
+        && !BuiltInGroups.contains(where.group());
+  }
+
+  boolean isListed(GroupVersion where) {
+    Known known = tableOf(where.isCore()).get(where);
+    return known != null && known.isListed();
+  }
+
+  /** The listed versions of a whole group, or the one version if that is listed. */
+  List<GroupVersion> listedVersions(GroupVersion of) {
+    Stream<GroupVersion> versions =
+        of.isWholeGroup()
+            ? tableOf(of.isCore()).keySet().stream()
+                .filter(where -> where.group().equals(of.group()))
+            : Stream.of(of);
+    return versions.filter(this::isListed).toList();
+  }
+
+  int legacyVersionCount() {
+    return (int) all().filter(known -> known.listing == Listing.BY_NAME).count();
+  }
+
+  /** The groups that have a version with such a verdict. */
+  Set<String> groupsWith(Predicate<Verdict> wanted) {
+    return all()
+        .filter(known -> wanted.test(known.verdict()))
+        .map(known -> known.where.group())
+        .collect(toImmutableSet());
+  }
+
+  /** How soon a version that is in doubt is to be asked for; MAX_VALUE if none is. */
+  long nanosUntilNextQuestion() {
+    long now = ticker.read();
+    return all()
+        .filter(known -> known.verdict() != Verdict.SETTLED)
+        .mapToLong(
+            known ->
+                known.verdict() == Verdict.UNPROVEN
+                    ? 0
+                    : Math.max(0, known.rule.askAgainAt() - now))
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+
+  Catalog catalog() {
+    if (!catalogIsCurrent) {
+      List<RestMapping> mappings = new ArrayList<>(catalog.snapshot().mappings().size());
+      Map<GroupVersion, Throwable> failures = new LinkedHashMap<>();
+      ImmutableSet.Builder<String> groups = ImmutableSet.builder();
+      for (Known known : Iterables.concat(core.values(), named.values())) {
+        mappings.addAll(known.rule.believed());
+        groups.add(known.where.group());
+        if (known.failure != null) {
+          failures.put(known.where, known.failure);
+        }
+      }
+      catalog = catalog.next(mappings, failures, groups.build());
+      catalogIsCurrent = true;
+    }
+    return catalog;
+  }
+}

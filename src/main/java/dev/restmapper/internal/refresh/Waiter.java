@@ -1,0 +1,79 @@
+package dev.restmapper.internal.refresh;
+
+import dev.restmapper.internal.discovery.Catalog;
+import dev.restmapper.internal.discovery.ReadScope;
+import dev.restmapper.internal.discovery.Reading;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+
+/** A caller that the published snapshot cannot answer. Guarded by the reloader's lock. */
+public final class Waiter {
+  /** What the caller does when a read does not have its answer. */
+  public enum Role {
+    /** Takes a proven "no", or the read's error. */
+    LOOKUP,
+    /** Stays until it has its answer or its time is up. */
+    WAIT,
+    /** Takes whatever a read that began after the call has found. */
+    REFRESH
+  }
+
+  final Role role;
+  final ReadScope scope;
+  final Predicate<Catalog> isHit;
+  final long timeoutNanos;
+  final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
+
+  /** The first read that may answer it at all. Later invalidations do not move it. */
+  long firstUsableRead;
+
+  /** The first read that began after the call, and so may answer "no". */
+  long firstFreshRead;
+
+  /** Whether a read has taken on the proof of its miss. */
+  boolean paidFor;
+
+  /** When it stops waiting for new mappings to be decided, once it has begun to. */
+  private long patienceEnd = ReadSchedule.NEVER;
+
+  /**
+   * Creates a waiter, to be given to the reloader once.
+   *
+   * @param scope where its answer could be
+   * @param isHit whether a catalog has its answer; it must not throw, block or call users' code
+   */
+  public Waiter(Role role, ReadScope scope, Predicate<Catalog> isHit, long timeoutNanos) {
+    this.role = role;
+    this.scope = scope;
+    this.isHit = isHit;
+    this.timeoutNanos = timeoutNanos;
+  }
+
+  /** It completes on a thread that must not be blocked. Cancelling it ends the wait. */
+  public CompletableFuture<Outcome> outcome() {
+    return outcome;
+  }
+
+  /**
+   * Whether a read has left a group in its scope to be decided within moments. A caller that names
+   * no group does not wait for a slow extension server, nor for one new CRD after another.
+   */
+  boolean awaitsDecision(Reading reading, long now) {
+    Reading.Unfinished unfinished = reading.unfinished();
+    if (reading.error() != null) {
+      return false;
+    }
+    if (touches(unfinished.tooNew())) {
+      patienceEnd = Math.min(patienceEnd, now + 2 * Reading.Unfinished.TRAIL_NANOS);
+      if (now < patienceEnd) {
+        return true;
+      }
+    }
+    return !scope.isAll() && touches(unfinished.late());
+  }
+
+  private boolean touches(Set<String> groups) {
+    return !groups.isEmpty() && groups.stream().anyMatch(scope::includes);
+  }
+}

@@ -1,0 +1,321 @@
+package dev.restmapper;
+
+import static dev.restmapper.support.SimulatedServer.DEPLOYMENT;
+import static dev.restmapper.support.SimulatedServer.GADGET;
+import static dev.restmapper.support.SimulatedServer.POD;
+import static dev.restmapper.support.SimulatedServer.WIDGET;
+import static dev.restmapper.support.SimulatedServer.kind;
+import static dev.restmapper.support.SimulatedServer.reply;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.restmapper.mapping.DiscoverySnapshot;
+import dev.restmapper.mapping.DiscoveryUnavailableException;
+import dev.restmapper.mapping.GroupKind;
+import dev.restmapper.mapping.RestMapping;
+import dev.restmapper.support.Logs;
+import dev.restmapper.support.SimulatedServer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What it takes for a removal or a "no". */
+class AbsenceTest extends SimulatedTest {
+  private static final String[] CRD_GROUPS = {"example.com", "other.example.com"};
+
+  private DynamicRestMapper polling() {
+    return warm(options -> options.pollInterval(Duration.ofSeconds(30)));
+  }
+
+  /** Returns the list that the mapper's removals go into. */
+  private List<RestMapping> removalsOf(DynamicRestMapper mapper) {
+    List<RestMapping> removed = new ArrayList<>();
+    mapper.subscribe(change -> removed.addAll(change.removed()));
+    clock.advance(0);
+    return removed;
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aServerThatStartsForAnHourRemovesNothing(boolean aggregated) {
+    server.aggregated = aggregated;
+    server.served.addAll(List.of(WIDGET, GADGET));
+    DynamicRestMapper mapper = polling();
+    DiscoverySnapshot before = mapper.snapshot();
+    List<RestMapping> removed = removalsOf(mapper);
+    server.startWithout(CRD_GROUPS);
+    assertUnavailable(mapper::refresh);
+    clock.advance(3_600_000);
+    assertThat(mapper.snapshot()).isSameAs(before);
+    assertUnavailable(() -> mapper.find(new GroupKind("example.com", "Other")));
+    assertUnavailable(() -> mapper.resolve("others"));
+
+    server.served.remove(WIDGET);
+    server.startWithout();
+    clock.advance(8000);
+    assertThat(removed).as("a true deletion").containsExactly(WIDGET);
+    assertThat(mapper.status().lastError()).isEmpty();
+  }
+
+  @Test
+  void aStartingServerSaysNoToNoFirstLookup() {
+    server.served.add(WIDGET);
+    server.startWithout(CRD_GROUPS);
+    List<Consumer<DynamicRestMapper>> calls =
+        List.of(
+            m -> m.find(WIDGET.gvk()),
+            m -> m.find(WIDGET.gvk().groupKind()),
+            m -> m.resolve("widgets"),
+            m -> m.category("toys"),
+            m -> m.hasGroup("example.com", true),
+            m -> m.hasGroup("com", false),
+            DynamicRestMapper::refresh);
+    for (Consumer<DynamicRestMapper> call : calls) {
+      assertUnavailable(() -> call.accept(cold()));
+      DynamicRestMapper afterAHit = cold();
+      assertThat(afterAHit.mappingFor(POD.gvk())).isEqualTo(POD);
+      assertUnavailable(() -> call.accept(afterAHit));
+    }
+    DynamicRestMapper mapper = cold();
+    assertUnavailable(mapper::snapshot);
+    var wait = mapper.awaitKind(WIDGET.gvk(), Duration.ofSeconds(20));
+    clock.advance(20_000);
+    assertThatThrownBy(() -> wait.getNow(null))
+        .hasCauseInstanceOf(DiscoveryUnavailableException.class);
+    assertThat(mapper.current()).isEmpty();
+  }
+
+  @Test
+  void aReadyServerDoesNotVouchForAStartingOnesRoot() {
+    server.served.add(WIDGET);
+    SimulatedServer starting = new SimulatedServer();
+    starting.served.add(WIDGET);
+    starting.startWithout(CRD_GROUPS);
+    for (int servers = 2; servers <= 3; servers++) {
+      for (int first = 0; first < servers; first++) {
+        int count = servers;
+        AtomicInteger turn = new AtomicInteger(first);
+        server.override =
+            path -> turn.incrementAndGet() % count == 0 ? starting.get(path, "", null) : null;
+        assertThat(cold().resolve("widgets")).isEqualTo(WIDGET);
+      }
+    }
+  }
+
+  @Test
+  void aPartialRootCostsFewRequestsAndKeepsTheOrder() {
+    RestMapping preferred = kind("example.com", "v2", "Widget");
+    server.served.addAll(List.of(preferred, WIDGET));
+    IntStream.range(0, 300)
+        .forEach(i -> server.served.add(kind("g" + i + ".test", "v1", "Widget")));
+    DynamicRestMapper mapper = warm();
+    DiscoverySnapshot before = mapper.snapshot();
+    List<RestMapping> all = List.copyOf(server.served);
+    server.served.retainAll(List.of(POD, DEPLOYMENT, WIDGET, all.get(200)));
+    server.starting = true;
+    mapper.invalidate("example.com");
+    assertThat(mapper.resolve("widgets")).isEqualTo(preferred);
+    assertThat(server.takeRequests()).as("two roots, six versions").hasSize(8);
+    clock.advance(60_000);
+    assertThat(server.takeRequests()).hasSizeLessThan(4 * 60);
+    assertThat(mapper.snapshot()).isSameAs(before);
+  }
+
+  /** The mapper does not ask for /readyz, so nothing that it could answer matters. */
+  @Test
+  void aFirstNoNeedsNoWaitWhateverTheSeed() {
+    for (long seed = 0; seed < 500; seed++) {
+      SimulatedTest run = new SimulatedTest(seed) {};
+      run.server.override = path -> path.startsWith("/api") ? null : reply(403, "forbidden");
+      assertThat(run.cold().find(WIDGET.gvk())).isEmpty();
+      assertThat(run.clock.millis()).isZero();
+      assertThat(run.server.takeRequests()).hasSize(7).allMatch(path -> path.startsWith("/api"));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anOrdinaryDeletionTakesOneRead(boolean aggregated) {
+    server.aggregated = aggregated;
+    // Its name is like a built-in group's, and it is not one.
+    RestMapping gateway = kind("gateway.networking.k8s.io", "v1", "Gateway");
+    server.served.addAll(List.of(WIDGET, gateway));
+    IntStream.range(0, 20).forEach(i -> server.served.add(kind("g" + i + ".test", "v1", "Thing")));
+    DynamicRestMapper mapper = warm();
+    server.served.retainAll(List.of(POD, DEPLOYMENT));
+    assertThat(mapper.refresh().mappings()).containsExactly(POD, DEPLOYMENT);
+    assertThat(clock.millis()).isZero();
+    assertThat(server.takeRequests()).hasSize((aggregated ? 2 : 4) + 22).doesNotHaveDuplicates();
+    assertThat(clock.pendingTasks()).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aVersionThatIsServedButNotListedIsFoundAndKept(boolean aggregated) {
+    server.aggregated = aggregated;
+    server.served.addAll(List.of(WIDGET, GADGET));
+    server.unlistedGroups.addAll(List.of(CRD_GROUPS));
+    DynamicRestMapper mapper = polling();
+    List<RestMapping> removed = removalsOf(mapper);
+    assertThat(mapper.find(WIDGET.gvk())).contains(WIDGET);
+    assertThat(mapper.find(GADGET.gvk().groupKind())).contains(GADGET);
+    assertThat(cold().resolve("widgets.example.com")).isEqualTo(WIDGET);
+    assertThat(cold().hasGroup("example.com", true)).isTrue();
+    var wait = cold().awaitKind(WIDGET.gvk(), Duration.ofSeconds(1));
+    clock.advance(300_000);
+    assertThat(wait).isCompletedWithValue(WIDGET);
+    assertThat(removed).isEmpty();
+    server.served.remove(WIDGET);
+    clock.advance(30_000);
+    assertThat(removed).containsExactly(WIDGET);
+  }
+
+  @Test
+  void aGatewaysOwn404ProvesNothingUnlessTheServerIsBehindIt() {
+    server.served.add(WIDGET);
+    DynamicRestMapper mapper = warm();
+    server.served.remove(WIDGET);
+    server.override = path -> path.equals("/apis") ? null : reply(404, "");
+    mapper.invalidate("example.com");
+    assertThat(mapper.find(WIDGET.gvk())).contains(WIDGET);
+    assertUnavailable(() -> mapper.find(GADGET.gvk()));
+    server.override =
+        path -> path.startsWith("/apis/") ? reply(404, "<html>Not found</html>") : null;
+    assertThat(mapper.refresh().mappings()).doesNotContain(WIDGET);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aServerThatTrailsRemovesNoNewKind(boolean aggregated) {
+    server.aggregated = aggregated;
+    DynamicRestMapper mapper = warm();
+    List<RestMapping> removed = removalsOf(mapper);
+    server.served.add(WIDGET);
+    assertThat(mapper.find(WIDGET.gvk())).contains(WIDGET);
+    server.served.remove(WIDGET);
+    clock.schedule(MILLISECONDS.toNanos(700), () -> server.served.add(WIDGET));
+    assertThat(mapper.refresh().mappings()).contains(WIDGET);
+    clock.advance(10_000);
+    assertThat(removed).isEmpty();
+  }
+
+  @Test
+  void aServerThatTrailsDoesNotBringBackAReplacedCrd() {
+    for (RestMapping successor :
+        List.of(
+            RestMapping.builder(WIDGET.gvk(), "widgets", false).build(),
+            RestMapping.builder(WIDGET.gvk(), "widgetry", true).build())) {
+      server.served.retainAll(List.of(POD, DEPLOYMENT));
+      server.served.add(WIDGET);
+      DynamicRestMapper mapper = warm();
+      server.served.set(2, successor);
+      DiscoverySnapshot replaced = mapper.refresh();
+      assertThat(replaced.mappings()).containsExactly(POD, DEPLOYMENT, successor);
+      server.served.set(2, WIDGET);
+      mapper.invalidate("example.com");
+      clock.advance(700);
+      assertThat(mapper.current()).containsSame(replaced);
+      server.served.set(2, successor);
+      assertThat(mapper.refresh()).isSameAs(replaced);
+    }
+  }
+
+  @Test
+  void aNewKindThatIsDeletedGoesAfterASecondLookAndNoCallerIsToldOtherwise() {
+    List<Function<DynamicRestMapper, Optional<RestMapping>>> calls =
+        List.of(
+            m -> m.refresh().find(WIDGET.gvk()),
+            m -> {
+              m.invalidate("example.com");
+              return m.find(WIDGET.gvk());
+            });
+    for (var call : calls) {
+      DynamicRestMapper mapper = warm();
+      server.served.add(WIDGET);
+      mapper.refresh();
+      server.served.remove(WIDGET);
+      assertThat(call.apply(mapper)).isEmpty();
+      assertThat(clock.millis()).isEqualTo(1500);
+    }
+  }
+
+  @Test
+  void aReportedDeletionNeedsNoSecondLookButStillNeedsTheServersWord() {
+    DynamicRestMapper mapper = warm();
+    server.served.add(WIDGET);
+    mapper.refresh();
+    mapper.invalidateDeleted("example.com", "widgets");
+    assertThat(mapper.find(WIDGET.gvk())).contains(WIDGET);
+    server.served.remove(WIDGET);
+    assertThat(mapper.refresh().mappings()).doesNotContain(WIDGET);
+    assertThat(clock.millis()).isZero();
+
+    // What is created next is new again.
+    mapper.invalidate("example.com");
+    server.served.add(WIDGET);
+    mapper.refresh();
+    server.served.remove(WIDGET);
+    clock.advance(1000);
+    assertThat(mapper.current().orElseThrow().mappings()).contains(WIDGET);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aBuiltInGroupGoesOnlyAfterTwoMinutesOfAgreement(boolean aggregated) {
+    server.aggregated = aggregated;
+    DynamicRestMapper mapper = polling();
+    server.served.remove(DEPLOYMENT);
+    while (clock.millis() < 119_000) {
+      assertThat(mapper.refresh().mappings()).contains(DEPLOYMENT);
+      clock.advance(500);
+    }
+    clock.advance(2000);
+    assertThat(mapper.snapshot().mappings()).doesNotContain(DEPLOYMENT);
+  }
+
+  @Test
+  void afterADisagreementABuiltInGroupIsHeldLongerAndStillGoesWithinFiveMinutes() {
+    DynamicRestMapper mapper = polling();
+    List<RestMapping> removed = removalsOf(mapper);
+    for (int i = 0; i < 5; i++) {
+      server.served.remove(DEPLOYMENT);
+      clock.advance(110_000);
+      server.served.add(DEPLOYMENT);
+      clock.advance(10_000);
+    }
+    server.served.remove(DEPLOYMENT);
+    clock.advance(239_000);
+    assertThat(removed).isEmpty();
+    clock.advance(60_000);
+    assertThat(removed).containsExactly(DEPLOYMENT);
+  }
+
+  @Test
+  void debugLinesSayWhyEachReadHappenedAndWhatItDecided() {
+    server.served.add(WIDGET);
+    DynamicRestMapper mapper = warm();
+    server.served.retainAll(List.of(POD));
+    try (Logs logs = Logs.withDebug()) {
+      mapper.refresh();
+      mapper.invalidate("two\nlines");
+      clock.advance(15);
+      assertThat(String.join("\n", logs.debugs()))
+          .contains(
+              "Read 2 of discovery begins for [REFRESH], and covers every group",
+              "/apis/example.com/v1 lists 0 resources, so of 1 mappings there are now 0",
+              "what it lacks is built in",
+              "Read 2 of discovery worked. It leaves 2 mappings where there were 3",
+              "until their absence is proven: [apps]",
+              "Read 3 of discovery begins for [INVALIDATE], and covers [two lines]");
+    }
+  }
+}
