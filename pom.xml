@@ -28,6 +28,7 @@
     <junit.version>5.14.5</junit.version>
     <slf4j.version>2.0.17</slf4j.version>
     <excludedGroups>soak</excludedGroups>
+    <faults.long>false</faults.long>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-test-sources/.*</errorprone>
   </properties>
 
@@ -182,6 +183,7 @@
         <configuration>
           <!-- Named, so that the goal tests the jar even when it is run on its own. -->
           <classesDirectory>${project.build.directory}/${project.build.finalName}.jar</classesDirectory>
+          <systemPropertyVariables><faults.long>${faults.long}</faults.long></systemPropertyVariables>
         </configuration>
         <executions>
           <execution>
@@ -328,7 +330,8 @@
       <id>soak</id>
       <properties>
         <excludedGroups/>
-        <it.test>SoakIT</it.test>
+        <it.test>SoakIT,LargeRestartIT,HighAvailabilityIT</it.test>
+        <faults.long>true</faults.long>
       </properties>
     </profile>
     <profile>

@@ -110,8 +110,10 @@ class DiscoveryIT {
             }
           });
       long allowed = 10 + NANOSECONDS.toMillis(System.nanoTime() - start) / 200;
-      assertThat(requests).containsOnly("GET /apis").hasSizeBetween(10, (int) allowed);
-      assertThat(codes).containsOnly(isAggregated() ? 304 : 200);
+      assertThat(requests)
+          .containsOnly("GET /apis", "GET /apis/" + group)
+          .hasSizeBetween(20, 2 * (int) allowed);
+      assertThat(codes).containsOnly(isAggregated() ? 304 : 200, 404);
     }
   }
 
@@ -132,6 +134,8 @@ class DiscoveryIT {
     try (var mapper =
         DynamicRestMapper.builder(nobody).pollInterval(Duration.ofMillis(500)).build()) {
       assertThat(mapper.find(new GroupKind(group, "Widget"))).isPresent();
+      // A kind that has only just come would get a second look first.
+      Waits.until(() -> mapper.status().reloads().get("poll") >= 4);
       Crds.uninstall(server.admin(), Crds.widgets(group));
       long polls = mapper.status().reloads().get("poll");
       // One poll may have been under way.

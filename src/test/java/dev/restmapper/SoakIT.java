@@ -1,5 +1,6 @@
 package dev.restmapper;
 
+import static dev.restmapper.support.Crds.mapping;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,12 +12,13 @@ import dev.restmapper.cache.CacheState;
 import dev.restmapper.cache.CacheUnavailableException;
 import dev.restmapper.cache.DynamicResourceCache;
 import dev.restmapper.client.MappedKubernetesClient;
-import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.GroupVersionResource;
 import dev.restmapper.mapping.NoMatchException;
 import dev.restmapper.mapping.RestMapping;
+import dev.restmapper.support.Balancer;
 import dev.restmapper.support.Clients;
+import dev.restmapper.support.ControlPlane;
 import dev.restmapper.support.Crds;
 import dev.restmapper.support.Events;
 import dev.restmapper.support.FaultProxy;
@@ -26,7 +28,6 @@ import dev.restmapper.support.Waits;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.internal.SSLUtils;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -48,14 +49,17 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Everything at once, under churn and faults: {@code -Psoak -Dsoak.seconds=600}. */
+/**
+ * Everything at once on three servers, under churn and faults: {@code -Psoak -Dsoak.seconds=600}.
+ */
 @Tag("soak")
 class SoakIT {
-  @RegisterExtension static final KubeApiServer server = new KubeApiServer();
+  @RegisterExtension static final ControlPlane plane = new ControlPlane();
 
   private static final int SECONDS_TO_RUN = Math.min(3000, Integer.getInteger("soak.seconds", 60));
   private static final int CACHED = 10;
 
+  private final KubeApiServer server = plane.server(0);
   private final List<CustomResourceDefinition> stable =
       IntStream.range(0, 280).mapToObj(i -> crd(i, i % 2 == 0)).toList();
   private final List<CustomResourceDefinition> churning =
@@ -75,10 +79,6 @@ class SoakIT {
     return Crds.of("g" + i % 30 + ".soak.example.com", "Thing" + i, "things" + i, namespaced, "v1");
   }
 
-  private static RestMapping mapping(CustomResourceDefinition crd) {
-    return DiscoverySnapshot.fromCrds(List.of(crd)).mappings().get(0);
-  }
-
   @Test
   @Timeout(value = 1, unit = TimeUnit.HOURS)
   void nothingStableIsEverWrongAndEverythingConverges() throws Exception {
@@ -90,14 +90,12 @@ class SoakIT {
             crd ->
                 Crds.put(
                     server.admin(), crd, mapping(crd).isNamespaced() ? "default" : null, "only"));
-    List<RestMapping> expected = Lists.newArrayList(Lists.transform(stable, SoakIT::mapping));
+    List<RestMapping> expected = Lists.newArrayList(Lists.transform(stable, Crds::mapping));
     List<GroupKind> unstable =
         churning.stream().map(crd -> mapping(crd).gvk().groupKind()).toList();
     ExecutorService threads = Executors.newCachedThreadPool();
-    try (FaultProxy proxy =
-            new FaultProxy(
-                server.port(),
-                SSLUtils.sslContext(server.config("admin").build()).getSocketFactory());
+    try (Balancer balancer = new Balancer(plane.servers(), Balancer.Turn.BY_REQUEST, false);
+        FaultProxy proxy = new FaultProxy(balancer.port());
         KubernetesClient stock =
             Clients.recording(
                 server
@@ -136,11 +134,11 @@ class SoakIT {
             new long[] {
               Heap.live() >> 20,
               Waits.threads("").stream()
-                  .filter(t -> !t.getName().matches("proxy.*|.*-worker-.*"))
+                  .filter(t -> !t.getName().matches("proxy.*|.*-(worker|callback)-.*"))
                   .count()
             });
-        if (sixth == 3) {
-          server.restart();
+        if (sixth >= 2 && sixth <= 4) {
+          plane.server(sixth - 2).restart();
         }
       }
       running.set(false);
@@ -174,8 +172,8 @@ class SoakIT {
           .as("one a window")
           .isLessThanOrEqualTo(10 * seconds);
       assertThat(requests)
-          .as("both, the poll, and two more for each removal")
-          .isLessThanOrEqualTo(10 + 16 * seconds + 3L * crdWrites.get());
+          .as("two a token, the watch, the poll, and a few for each removal and each fault")
+          .isLessThanOrEqualTo(20 + 25 * seconds + 3L * crdWrites.get());
       assertThat(samples.get(5)[0]).as("heap in MiB").isLessThanOrEqualTo(samples.get(1)[0] + 10);
       assertThat(samples.get(5)[1]).as("threads").isLessThanOrEqualTo(samples.get(1)[1] + 4);
 

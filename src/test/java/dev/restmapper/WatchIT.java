@@ -72,11 +72,12 @@ class WatchIT {
   void noChangeIsLostInAHundredRounds() throws Exception {
     Mirror mirror = watchAs("admin");
     awaitState(WatchState.ACTIVE);
+    // In parallel, because a version that is unserved just after it came gets a second look.
     Waits.together(
-        2,
+        10,
         () -> {
           String own = Crds.newGroup();
-          for (int round = 0; round < 50; round++) {
+          for (int round = 0; round < 10; round++) {
             assertThat(CrdRounds.play(admin, mirror, own)).hasSize(6);
           }
         });
@@ -101,7 +102,7 @@ class WatchIT {
         () ->
             assertThat(requests)
                 .containsOnly("GET /apis")
-                .hasSizeLessThanOrEqualTo((int) windows + 7));
+                .hasSizeLessThanOrEqualTo((int) windows + 2 + 7));
     admin.resourceList(crds).delete();
     mirror.awaitExactly(group);
   }

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 
 /** CRDs and their objects, for tests. */
 public final class Crds {
@@ -68,6 +69,24 @@ public final class Crds {
         .build();
   }
 
+  /** The mapping of a CRD's first served version. */
+  public static RestMapping mapping(CustomResourceDefinition crd) {
+    return DiscoverySnapshot.fromCrds(List.of(crd)).mappings().get(0);
+  }
+
+  /** Installs CRDs, four to a group. The last gets an object named "only". */
+  public static List<CustomResourceDefinition> installMany(KubernetesClient client, int count) {
+    String suffix = newGroup();
+    List<CustomResourceDefinition> crds =
+        IntStream.range(0, count)
+            .mapToObj(i -> of("n" + i / 4 + "." + suffix, "Thing" + i, "things" + i, true, "v1"))
+            .toList();
+    crds.forEach(crd -> client.resource(crd).create());
+    crds.subList(Math.max(0, count - 2), count).forEach(crd -> awaitListed(client, crd, true));
+    put(client, crds.get(count - 1), "default", "only");
+    return crds;
+  }
+
   public static GenericKubernetesResource object(
       String apiVersion, String kind, String namespace, String name) {
     return new GenericKubernetesResourceBuilder()
@@ -94,7 +113,7 @@ public final class Crds {
 
   private static void awaitListed(
       KubernetesClient client, CustomResourceDefinition crd, boolean listed) {
-    RestMapping mapping = DiscoverySnapshot.fromCrds(List.of(crd)).mappings().get(0);
+    RestMapping mapping = mapping(crd);
     try (var mapper = DynamicRestMapper.builder(client).pollInterval(Duration.ZERO).build()) {
       Waits.until(
           () ->
@@ -106,7 +125,7 @@ public final class Crds {
   /** Writes an object through its CRD's own names. An apply is spared the server's 2 s stall. */
   public static void put(
       KubernetesClient client, CustomResourceDefinition crd, String namespace, String name) {
-    RestMapping mapping = DiscoverySnapshot.fromCrds(List.of(crd)).mappings().get(0);
+    RestMapping mapping = mapping(crd);
     client
         .genericKubernetesResources(mapping.toContext())
         .resource(object(mapping.gvk().apiVersion(), mapping.gvk().kind(), namespace, name))

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.restmapper.mapping.GroupVersionKind;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Stream;
@@ -52,5 +54,12 @@ public final class Events implements ResourceEventHandler<GenericKubernetesResou
 
   public void expect(String... patterns) {
     Stream.of(patterns).forEach(pattern -> assertThat(next()).matches(pattern));
+  }
+
+  /** Returns the events that have come and have not been taken. */
+  public List<String> takeAll() {
+    List<String> taken = new ArrayList<>();
+    events.drainTo(taken);
+    return taken;
   }
 }

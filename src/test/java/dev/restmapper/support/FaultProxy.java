@@ -10,41 +10,36 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicLong;
-import javax.net.SocketFactory;
+import java.util.function.Supplier;
 
-/** A loopback TCP proxy that counts bytes, drops connections, and can make requests fail. */
+/** A loopback TCP proxy that counts bytes, drops connections, and can lag or make requests fail. */
 public final class FaultProxy implements AutoCloseable {
+  static final ThreadFactory DAEMONS =
+      new ThreadFactoryBuilder().setDaemon(true).setNameFormat("proxy-%d").build();
+
   private final ServerSocket listener;
   private final int target;
-  private final ExecutorService threads =
-      Executors.newCachedThreadPool(
-          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("proxy-%d").build());
+  private final ExecutorService threads = Executors.newCachedThreadPool(DAEMONS);
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private final AtomicLong bytesFromServer = new AtomicLong();
   private volatile boolean refusing;
 
+  private volatile Duration lag = Duration.ZERO;
   private volatile double faultRate;
-  private final SocketFactory toServer;
   private final Random random = new Random(5);
 
-  /** Passes bytes through as they are. */
+  /** Passes bytes through as they are. {@link #setFaultRate} needs them to be plain HTTP. */
   public FaultProxy(int target) {
-    this(target, SocketFactory.getDefault());
-  }
-
-  /**
-   * With a TLS factory, clients speak plain HTTP, and so {@link #setFaultRate} can see requests.
-   */
-  public FaultProxy(int target, SocketFactory toServer) {
     this.target = target;
-    this.toServer = toServer;
     try {
       listener = new ServerSocket(0, 200, InetAddress.getLoopbackAddress());
     } catch (IOException e) {
@@ -79,10 +74,10 @@ public final class FaultProxy implements AutoCloseable {
           drop(client);
           continue;
         }
-        Socket server = toServer.createSocket(InetAddress.getLoopbackAddress(), target);
+        Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
         sockets.add(server);
-        pipe(client, server, new AtomicLong());
-        pipe(server, client, bytesFromServer);
+        pipe(client, server, new AtomicLong(), () -> Duration.ZERO);
+        pipe(server, client, bytesFromServer, () -> lag);
       } catch (IOException | RejectedExecutionException e) {
         if (client != null) {
           drop(client);
@@ -91,9 +86,10 @@ public final class FaultProxy implements AutoCloseable {
     }
   }
 
-  private void pipe(Socket from, Socket to, AtomicLong counter) {
+  private void pipe(Socket from, Socket to, AtomicLong counter, Supplier<Duration> delay) {
     threads.execute(
         () -> {
+          ExecutorService writer = Executors.newSingleThreadExecutor(DAEMONS);
           byte[] buffer = new byte[16384];
           try {
             to.setTcpNoDelay(true);
@@ -106,15 +102,32 @@ public final class FaultProxy implements AutoCloseable {
                   && !misbehave(from)) {
                 return;
               }
-              to.getOutputStream().write(buffer, 0, count);
+              byte[] bytes = Arrays.copyOf(buffer, count);
+              long due = System.nanoTime() + delay.get().toNanos();
+              writer.execute(() -> writeAt(due, bytes, to));
             }
           } catch (IOException dropped) {
             // Either end going away ends both.
           } finally {
             drop(from);
-            drop(to);
+            writer.execute(() -> drop(to));
+            writer.shutdown();
           }
         });
+  }
+
+  private void writeAt(long due, byte[] bytes, Socket to) {
+    Uninterruptibles.sleepUninterruptibly(Duration.ofNanos(due - System.nanoTime()));
+    try {
+      to.getOutputStream().write(bytes);
+    } catch (IOException dropped) {
+      drop(to);
+    }
+  }
+
+  /** Makes all that the server sends arrive this much later. */
+  public void setLag(Duration lag) {
+    this.lag = lag;
   }
 
   /** Makes this share of GET requests meet a delay, a reset, a 429 or a 503. */
@@ -143,6 +156,10 @@ public final class FaultProxy implements AutoCloseable {
 
   private void drop(Socket socket) {
     sockets.remove(socket);
+    closeQuietly(socket);
+  }
+
+  static void closeQuietly(Socket socket) {
     try {
       socket.close();
     } catch (IOException alreadyBroken) {

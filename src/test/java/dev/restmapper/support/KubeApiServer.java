@@ -17,6 +17,8 @@ import io.fabric8.kubernetes.api.model.rbac.RoleBindingBuilder;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -46,7 +48,7 @@ public final class KubeApiServer implements BeforeAllCallback, AfterAllCallback,
   private Path state;
   private int port;
   private int ownCrdWatches;
-  private String etcdUrl;
+  private int etcdPort;
   private volatile Process etcd;
   private volatile Process apiserver;
   private KubernetesClient admin;
@@ -83,7 +85,8 @@ public final class KubeApiServer implements BeforeAllCallback, AfterAllCallback,
     IntStream.rangeClosed(1, USERS)
         .forEach(i -> tokens.add("token-of-user" + i + ",user" + i + "," + i));
     Files.write(state.resolve("tokens.csv"), tokens);
-    etcdUrl = "http://127.0.0.1:" + Clients.freePort();
+    etcdPort = Clients.freePort();
+    String etcdUrl = "http://127.0.0.1:" + etcdPort;
     String peer = "http://127.0.0.1:" + Clients.freePort();
     etcd =
         run(
@@ -102,6 +105,25 @@ public final class KubeApiServer implements BeforeAllCallback, AfterAllCallback,
     ownCrdWatches = openCrdWatches();
   }
 
+  /** Starts another kube-apiserver on the same data, which reaches etcd through this port. */
+  public KubeApiServer startPeer(int viaEtcdPort) throws IOException {
+    KubeApiServer peer = new KubeApiServer(extraFlags.toArray(String[]::new));
+    peer.state = Files.createTempDirectory("kube-apiserver");
+    Runtime.getRuntime().addShutdownHook(peer.killer);
+    for (String shared : List.of("sa.key", "tokens.csv")) {
+      Files.copy(state.resolve(shared), peer.state.resolve(shared));
+    }
+    peer.etcdPort = viaEtcdPort;
+    peer.port = Clients.freePort();
+    peer.admin = Clients.of(peer.config("admin"));
+    peer.launch();
+    return peer;
+  }
+
+  public int etcdPort() {
+    return etcdPort;
+  }
+
   private Process run(String name, List<String> flags) throws IOException {
     List<String> command = new ArrayList<>(List.of(binary(name).toString()));
     command.addAll(flags);
@@ -112,11 +134,11 @@ public final class KubeApiServer implements BeforeAllCallback, AfterAllCallback,
   }
 
   /** Starts kube-apiserver, and returns before it is ready. */
-  public void launch() throws IOException {
+  public void launch(String... moreFlags) throws IOException {
     List<String> flags =
         new ArrayList<>(
             List.of(
-                "--etcd-servers=" + etcdUrl,
+                "--etcd-servers=http://127.0.0.1:" + etcdPort,
                 "--bind-address=127.0.0.1",
                 "--advertise-address=127.0.0.1",
                 "--endpoint-reconciler-type=none",
@@ -130,7 +152,20 @@ public final class KubeApiServer implements BeforeAllCallback, AfterAllCallback,
                 "--service-account-signing-key-file=" + state.resolve("sa.key"),
                 "--service-cluster-ip-range=127.1.0.0/24"));
     flags.addAll(extraFlags);
+    flags.addAll(List.of(moreFlags));
     apiserver = run("kube-apiserver", flags);
+  }
+
+  /** Waits until it takes connections, which is long before it is ready. */
+  public void awaitListening() {
+    Waits.until(
+        () -> {
+          try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            return true;
+          } catch (IOException refused) {
+            return false;
+          }
+        });
   }
 
   public void awaitReady() {
@@ -153,9 +188,9 @@ public final class KubeApiServer implements BeforeAllCallback, AfterAllCallback,
     apiserver.destroyForcibly().onExit().join();
   }
 
-  public void restart() throws IOException {
+  public void restart(String... moreFlags) throws IOException {
     crash();
-    launch();
+    launch(moreFlags);
     awaitReady();
   }
 

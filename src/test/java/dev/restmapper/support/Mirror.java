@@ -23,6 +23,7 @@ import java.util.stream.Collectors;
 public final class Mirror implements Consumer<MappingChange> {
   public final List<RestMapping> removed = new CopyOnWriteArrayList<>();
   private final Map<GroupVersionResource, RestMapping> mappings = new HashMap<>();
+  private final Map<String, Long> firstRemovals = new HashMap<>();
 
   public static Mirror of(DynamicRestMapper mapper) {
     Mirror mirror = new Mirror();
@@ -34,9 +35,15 @@ public final class Mirror implements Consumer<MappingChange> {
   @Override
   public synchronized void accept(MappingChange change) {
     removed.addAll(change.removed());
+    change.removed().forEach(m -> firstRemovals.putIfAbsent(m.gvk().group(), System.nanoTime()));
     change.removed().forEach(m -> mappings.remove(m.gvr()));
     Iterables.concat(change.added(), change.changed()).forEach(m -> mappings.put(m.gvr(), m));
     notifyAll();
+  }
+
+  /** The {@code nanoTime} at which it first heard of a removal in this group. */
+  public synchronized long firstRemovalOf(String group) {
+    return firstRemovals.get(group);
   }
 
   /** Waits until the mappings of the groups that end with this are those of the CRDs. */
@@ -58,7 +65,7 @@ public final class Mirror implements Consumer<MappingChange> {
 
   private Set<RestMapping> in(String groupSuffix) {
     return mappings.values().stream()
-        .filter(m -> m.gvk().group().endsWith(groupSuffix))
+        .filter(m -> ("." + m.gvk().group()).endsWith("." + groupSuffix))
         .collect(Collectors.toSet());
   }
 }

@@ -1,0 +1,56 @@
+package dev.restmapper;
+
+import static dev.restmapper.support.Operators.LONG_FORM;
+
+import dev.restmapper.support.Crds;
+import dev.restmapper.support.KubeApiServer;
+import dev.restmapper.support.Operators;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** A server with many CRDs, on a busy machine, lists only some of them for seconds. */
+@Timeout(value = 30, unit = TimeUnit.MINUTES)
+class LargeRestartIT {
+  @RegisterExtension static final KubeApiServer server = new KubeApiServer();
+
+  @Test
+  void restartsOnAnOversubscribedCpuRemoveNothingButWhatIsDeleted() throws Exception {
+    int count = LONG_FORM ? 1200 : 400;
+    List<CustomResourceDefinition> crds = Crds.installMany(server.admin(), count);
+    try (var operators = new Operators(server, "https://127.0.0.1:" + server.port(), crds)) {
+      for (int i = 0; i < (LONG_FORM ? 6 : 1); i++) {
+        CustomResourceDefinition doomed = operators.install(server);
+        server.crash();
+        server.launch();
+        server.awaitListening();
+        oversubscribed(server::awaitReady);
+        operators.seeDeletion(server, doomed);
+      }
+      operators.assertNoFalseAbsence("Restarts with " + count + " CRDs");
+    }
+  }
+
+  /** Runs an action while three threads for each core spin. */
+  private static void oversubscribed(Runnable action) {
+    AtomicBoolean spinning = new AtomicBoolean(true);
+    for (int i = 0; i < 3 * Runtime.getRuntime().availableProcessors(); i++) {
+      new Thread(
+              () -> {
+                while (spinning.get()) {
+                  Thread.onSpinWait();
+                }
+              })
+          .start();
+    }
+    try {
+      action.run();
+    } finally {
+      spinning.set(false);
+    }
+  }
+}
