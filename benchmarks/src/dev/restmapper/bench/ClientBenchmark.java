@@ -25,7 +25,7 @@ import org.openjdk.jmh.annotations.TearDown;
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
 public class ClientBenchmark {
-  @Param({"0", "300", "3000"})
+  @Param("3000")
   public int crds;
 
   private Cluster cluster;

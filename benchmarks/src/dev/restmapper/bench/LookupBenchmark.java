@@ -27,7 +27,7 @@ import org.openjdk.jmh.annotations.TearDown;
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
 public class LookupBenchmark {
-  @Param({"0", "300", "3000", "30000"})
+  @Param("3000")
   public int crds;
 
   private final Map<GroupVersionKind, RestMapping> floor = new ConcurrentHashMap<>();

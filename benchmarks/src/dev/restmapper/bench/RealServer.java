@@ -22,6 +22,8 @@ import java.util.stream.Stream;
 
 /** What only a real kube-apiserver can show. */
 final class RealServer {
+  private static final Duration QUIET = Duration.ofMillis(1600);
+
   private RealServer() {}
 
   static List<String> measure() throws Exception {
@@ -29,18 +31,9 @@ final class RealServer {
       server.start();
       KubernetesClient admin = server.admin();
       List<String> rows = new ArrayList<>();
-      try (var mapper =
-              DynamicRestMapper.builder(admin).pollInterval(Duration.ZERO).watchCrds().build();
+      rows.add(writesToListener(admin, "no other CRDs"));
+      try (var mapper = watching(admin);
           var cache = DynamicResourceCache.builder(admin, mapper).build()) {
-        Mirror mirror = Mirror.of(mapper);
-        String group = Crds.newGroup();
-        rows.add(
-            row(
-                "CRD write to listener",
-                IntStream.range(0, 100)
-                    .boxed()
-                    .flatMap(i -> CrdRounds.play(admin, mirror, group).stream())
-                    .toList()));
         rows.add(
             row(
                 "First object of a new CRD to cache handler",
@@ -55,12 +48,33 @@ final class RealServer {
                               "g" + i / 10 + ".load.test", "Thing" + i, "things" + i, true, "v1"))
                       .create());
       Crds.install(admin, Crds.widgets("last.load.test"));
+      rows.add(writesToListener(admin, "3,000 CRDs"));
       rows.add(
           String.format(
               Locale.ROOT,
               "| Heap of the CRD watch, at 3,000 CRDs | %d B a CRD |",
               Footprint.ofOneWatch(admin) / 3000));
       return rows;
+    }
+  }
+
+  private static DynamicRestMapper watching(KubernetesClient admin) {
+    return DynamicRestMapper.builder(admin).pollInterval(Duration.ZERO).watchCrds().build();
+  }
+
+  /**
+   * The first rounds warm the JVM up, and let the server finish the work that earlier writes left.
+   */
+  private static String writesToListener(KubernetesClient admin, String cluster) {
+    try (var mapper = watching(admin)) {
+      Mirror mirror = Mirror.of(mapper);
+      String group = Crds.newGroup();
+      List<Long> delays = new ArrayList<>();
+      for (int round = -5; round < 8; round++) {
+        List<Long> played = CrdRounds.play(admin, mirror, group, round < 0 ? Duration.ZERO : QUIET);
+        delays.addAll(round < 0 ? List.of() : played);
+      }
+      return row("CRD write to listener, with " + cluster, delays);
     }
   }
 
@@ -79,10 +93,12 @@ final class RealServer {
     List<Long> millis = nanos.stream().map(NANOSECONDS::toMillis).sorted().toList();
     return String.format(
         Locale.ROOT,
-        "| %s (%d samples) | median %d ms, longest %d ms |",
+        "| %s (%d samples) | median %d ms (%d to %d), longest %d ms |",
         what,
         millis.size(),
         millis.get(millis.size() / 2),
+        millis.get(millis.size() / 10),
+        millis.get(millis.size() * 9 / 10),
         millis.get(millis.size() - 1));
   }
 }

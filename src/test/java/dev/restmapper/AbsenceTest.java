@@ -268,6 +268,17 @@ class AbsenceTest extends SimulatedTest {
     assertThat(mapper.current().orElseThrow().mappings()).contains(WIDGET);
   }
 
+  @Test
+  void aReportedDeletionIsSeenAsSoonAsAServerThatTrailsShowsIt() {
+    server.served.add(WIDGET);
+    DynamicRestMapper mapper = warm();
+    mapper.invalidateDeleted("example.com", "widgets");
+    clock.advance(880);
+    server.served.remove(WIDGET);
+    clock.advance(100);
+    assertThat(mapper.current().orElseThrow().mappings()).doesNotContain(WIDGET);
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aBuiltInGroupGoesOnlyAfterTwoMinutesOfAgreement(boolean aggregated) {

@@ -35,8 +35,8 @@ class ClientSerializationTest {
                 .withKubernetesSerialization(new KubernetesSerialization(snakeCase, true))
                 .build();
         var mapper = DynamicRestMapper.create(client)) {
-      assertThat(mapper.snapshot()).isEqualTo(Recordings.snapshot(documents));
       assertThat(mapper.resolve("po").gvk()).isEqualTo(POD.gvk());
+      assertThat(mapper.snapshot()).isEqualTo(Recordings.snapshot(documents));
     }
   }
 }

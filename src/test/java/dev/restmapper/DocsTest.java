@@ -92,4 +92,23 @@ class DocsTest {
       }
     }
   }
+
+  @Test
+  void everyPromiseNamesTestsThatExist() throws Exception {
+    List<String> promises =
+        Files.readAllLines(Path.of("docs/promises.md")).stream()
+            .filter(line -> line.matches("\\| \\d+ \\|.*"))
+            .toList();
+    assertThat(promises).hasSize(10);
+    for (String promise : promises) {
+      var tests =
+          Pattern.compile("`(\\w+(?:Test|IT))\\.(\\w+)`").matcher(promise).results().toList();
+      assertThat(tests).as(promise).isNotEmpty();
+      for (var test : tests) {
+        assertThat(Path.of("src/test/java/dev/restmapper", test.group(1) + ".java"))
+            .content()
+            .contains("void " + test.group(2) + "(");
+      }
+    }
+  }
 }

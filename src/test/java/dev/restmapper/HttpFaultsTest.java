@@ -21,6 +21,7 @@ import dev.restmapper.support.Logs;
 import dev.restmapper.support.LoopbackServer;
 import dev.restmapper.support.Recordings;
 import dev.restmapper.support.Waits;
+import dev.restmapper.testing.DiscoveryMockServer;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.RequestConfig;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
@@ -244,16 +245,17 @@ class HttpFaultsTest {
     }
   }
 
-  /** Over http://, the JDK's client can stall a request that is sent during its first. */
+  /** The JDK's client can stall a request that is sent while its first is upgraded to HTTP/2. */
   @Test
-  void aHundredFirstLookupsAllAnswerWithTwoRequests() {
-    for (int i = 0; i < 100; i++) {
-      server.exchanges.clear();
-      try (var fresh = Clients.of(Clients.config(server.url()));
-          var mapper = DynamicRestMapper.create(fresh)) {
-        assertThat(mapper.find(POD.gvk())).isPresent();
-        assertThat(server.paths()).containsExactlyInAnyOrder("/api", "/apis");
+  void aHundredFirstLookupsOverPlainHttpAllAnswer() {
+    try (var upgrading = DiscoveryMockServer.started()) {
+      for (int i = 0; i < 100; i++) {
+        try (var fresh = Clients.of(Clients.config("http://127.0.0.1:" + upgrading.getPort()));
+            var mapper = DynamicRestMapper.create(fresh)) {
+          assertThat(mapper.find(POD.gvk())).isPresent();
+        }
       }
+      assertThat(upgrading.getDiscoveryRequestCount()).isEqualTo(200);
     }
   }
 

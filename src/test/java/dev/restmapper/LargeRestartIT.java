@@ -1,6 +1,7 @@
 package dev.restmapper;
 
 import static dev.restmapper.support.Operators.LONG_FORM;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.restmapper.support.Crds;
 import dev.restmapper.support.KubeApiServer;
@@ -20,8 +21,7 @@ class LargeRestartIT {
 
   @Test
   void restartsOnAnOversubscribedCpuRemoveNothingButWhatIsDeleted() throws Exception {
-    int count = LONG_FORM ? 1200 : 400;
-    List<CustomResourceDefinition> crds = Crds.installMany(server.admin(), count);
+    List<CustomResourceDefinition> crds = Crds.installMany(server.admin(), 1200);
     try (var operators = new Operators(server, "https://127.0.0.1:" + server.port(), crds)) {
       for (int i = 0; i < (LONG_FORM ? 6 : 1); i++) {
         CustomResourceDefinition doomed = operators.install(server);
@@ -31,17 +31,18 @@ class LargeRestartIT {
         oversubscribed(server::awaitReady);
         operators.seeDeletion(server, doomed);
       }
-      operators.assertNoFalseAbsence("Restarts with " + count + " CRDs");
+      operators.assertNoFalseAbsence("Restarts with 1,200 CRDs");
     }
   }
 
-  /** Runs an action while three threads for each core spin. */
+  /** Runs an action while eight threads for each core spin, for up to 30 s. */
   private static void oversubscribed(Runnable action) {
+    long end = System.nanoTime() + SECONDS.toNanos(30);
     AtomicBoolean spinning = new AtomicBoolean(true);
-    for (int i = 0; i < 3 * Runtime.getRuntime().availableProcessors(); i++) {
+    for (int i = 0; i < 8 * Runtime.getRuntime().availableProcessors(); i++) {
       new Thread(
               () -> {
-                while (spinning.get()) {
+                while (spinning.get() && end - System.nanoTime() > 0) {
                   Thread.onSpinWait();
                 }
               })

@@ -78,7 +78,7 @@ class WatchIT {
         () -> {
           String own = Crds.newGroup();
           for (int round = 0; round < 10; round++) {
-            assertThat(CrdRounds.play(admin, mirror, own)).hasSize(6);
+            assertThat(CrdRounds.play(admin, mirror, own, Duration.ZERO)).hasSize(6);
           }
         });
     assertThat(mapper.status().misses()).isZero();

@@ -1,7 +1,9 @@
 package dev.restmapper.support;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -10,11 +12,16 @@ import java.util.function.BiConsumer;
 public final class CrdRounds {
   private CrdRounds() {}
 
-  /** Plays one round, and returns the nanoseconds from each write's reply to the listener. */
-  public static List<Long> play(KubernetesClient admin, Mirror mirror, String group) {
+  /**
+   * Plays one round with a pause before each write, and returns the nanoseconds from each write's
+   * reply to the listener.
+   */
+  public static List<Long> play(
+      KubernetesClient admin, Mirror mirror, String group, Duration pause) {
     List<Long> delays = new ArrayList<>();
     BiConsumer<Runnable, CustomResourceDefinition[]> step =
         (write, expected) -> {
+          Uninterruptibles.sleepUninterruptibly(pause);
           write.run();
           long written = System.nanoTime();
           mirror.awaitExactly(group, expected);

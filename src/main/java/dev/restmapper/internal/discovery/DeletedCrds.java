@@ -1,9 +1,12 @@
 package dev.restmapper.internal.discovery;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import com.google.common.base.Ticker;
 import dev.restmapper.mapping.RestMapping;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +42,10 @@ public final class DeletedCrds {
                     && until - now > 0
                 ? now
                 : until);
+  }
+
+  synchronized Set<String> groups() {
+    return ownsMappingsUntil.keySet().stream().map(Crd::group).collect(toImmutableSet());
   }
 
   /** Whether a mapping that was first seen at that time belongs to a deleted CRD. */

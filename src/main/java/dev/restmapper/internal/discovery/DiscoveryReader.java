@@ -1,6 +1,7 @@
 package dev.restmapper.internal.discovery;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.base.Throwables;
 import dev.restmapper.internal.concurrent.Futures;
@@ -60,6 +61,9 @@ final class DiscoveryReader implements DiscoverySource {
 
   /** So many 429s in one read come from the API server, not from a few extension servers. */
   private static final int MOST_THROTTLED = 8;
+
+  /** How often to look while a CRD that has just been reported deleted is still listed. */
+  private static final long LOOK_FOR_DELETED_CRD_NANOS = MILLISECONDS.toNanos(100);
 
   private enum Completeness {
     UNKNOWN,
@@ -300,6 +304,22 @@ final class DiscoveryReader implements DiscoverySource {
       return sentByThisRead && (!known.isListed(request.where()) || ++throttled >= MOST_THROTTLED);
     }
 
+    private Reading.Unfinished unfinished() {
+      Set<String> doubted = new HashSet<>(known.groupsWith(verdict -> verdict != Verdict.SETTLED));
+      boolean dueNow = completeness == Completeness.REFUSED || fetcher.hasRepliesToCollect();
+      long askAgainNanos = dueNow ? 0 : known.nanosUntilNextQuestion();
+      for (GroupVersion where : known.withDeletedCrds()) {
+        doubted.add(where.group());
+        askAgainNanos = LOOK_FOR_DELETED_CRD_NANOS;
+      }
+      return new Reading.Unfinished(
+          doubted,
+          askAgainNanos,
+          known.groupsWith(verdict -> verdict == Verdict.TOO_NEW),
+          fetcher.late().stream().map(request -> request.where().group()).collect(toImmutableSet()),
+          lateReplies);
+    }
+
     private Reading finish(@Nullable Throwable error) {
       if (error != null) {
         doubtCompleteness("the read failed");
@@ -310,16 +330,7 @@ final class DiscoveryReader implements DiscoverySource {
           error,
           completeness == Completeness.PROVEN,
           Map.copyOf(unproven),
-          new Reading.Unfinished(
-              known.groupsWith(verdict -> verdict != Verdict.SETTLED),
-              completeness == Completeness.REFUSED || fetcher.hasRepliesToCollect()
-                  ? 0
-                  : known.nanosUntilNextQuestion(),
-              known.groupsWith(verdict -> verdict == Verdict.TOO_NEW),
-              fetcher.late().stream()
-                  .map(request -> request.where().group())
-                  .collect(toImmutableSet()),
-              lateReplies),
+          unfinished(),
           new Reading.Pace(documents.takeWorkNanos(), legacyRequests, true, true));
     }
   }

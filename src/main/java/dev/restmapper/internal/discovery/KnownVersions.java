@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -211,23 +210,30 @@ final class KnownVersions {
    * @param rootChanged whether to include those outside the scope that have no proof yet
    */
   List<GroupVersion> missingFromRoot(ReadScope scope, boolean rootChanged) {
-    long now = ticker.read();
-    Predicate<Known> hasDeletedCrd =
-        known -> known.rule.believed().stream().anyMatch(m -> deleted.covers(m, now));
-    Map<Boolean, List<GroupVersion>> byDeleted =
-        all()
-            .filter(Known::isMissingFromRoot)
-            .filter(
-                known ->
-                    scope.includes(known.where.group())
-                        || (rootChanged && known.verdict() == Verdict.UNPROVEN))
-            .sorted(Comparator.comparingLong(known -> known.lastAsked))
-            .collect(
-                Collectors.partitioningBy(
-                    hasDeletedCrd, Collectors.mapping(known -> known.where, Collectors.toList())));
-    return Stream.of(true, false)
-        .flatMap(key -> byDeleted.getOrDefault(key, List.of()).stream())
+
+    Set<GroupVersion> urgent = withDeletedCrds();
+    return all()
+        .filter(Known::isMissingFromRoot)
+        .filter(
+            known ->
+                scope.includes(known.where.group())
+                    || (rootChanged && known.verdict() == Verdict.UNPROVEN))
+        .sorted(
+            Comparator.comparing((Known known) -> !urgent.contains(known.where))
+                .thenComparingLong(known -> known.lastAsked))
+        .map(known -> known.where)
         .toList();
+  }
+
+  /** The versions that still have a mapping of a CRD which has just been reported deleted. */
+  Set<GroupVersion> withDeletedCrds() {
+    long now = ticker.read();
+    Set<String> groups = deleted.groups();
+    return all()
+        .filter(known -> groups.contains(known.where.group()))
+        .filter(known -> known.rule.believed().stream().anyMatch(m -> deleted.covers(m, now)))
+        .map(known -> known.where)
+        .collect(toImmutableSet());
   }
 
   /** Whether the root lacks a mapping of this version that no document has shown to be absent. */

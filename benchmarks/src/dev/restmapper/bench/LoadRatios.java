@@ -1,51 +1,63 @@
 package dev.restmapper.bench;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.kubernetes.client.Discovery;
-import io.kubernetes.client.openapi.ApiException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
-import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.BenchmarkMode;
-import org.openjdk.jmh.annotations.Mode;
-import org.openjdk.jmh.annotations.OutputTimeUnit;
-import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Scope;
-import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.TearDown;
 
 /** A cold load in a warm JVM. */
-@State(Scope.Thread)
-@BenchmarkMode(Mode.AverageTime)
-@OutputTimeUnit(TimeUnit.MILLISECONDS)
-public class LoadBenchmark {
-  @Param({"0", "300", "3000", "30000"})
-  public int crds;
+final class LoadRatios {
+  private LoadRatios() {}
 
-  private Cluster cluster;
-
-  @Setup
-  public void serve() throws IOException {
-    cluster = new Cluster(crds);
+  static List<String> measure() throws Exception {
+    try (Cluster cluster = new Cluster(3000);
+        Cluster tenfold = new Cluster(30_000);
+        Cluster legacy = new Cluster(3000)) {
+      Discovery official = legacy.officialDiscovery();
+      Pairs.Sample load = repeated(10, () -> mapper(cluster));
+      return List.of(
+          Pairs.compare(
+              "Cold load in 2 requests, against a fetch and parse",
+              100,
+              41,
+              load,
+              repeated(10, () -> fetchAndParse(cluster))),
+          Pairs.compare(
+              "Cold load at 30,000 CRDs, against 3,000",
+              3,
+              21,
+              repeated(2, () -> mapper(tenfold)),
+              load),
+          Pairs.compare(
+              "Cold load, against the official client's",
+              20,
+              21,
+              load,
+              repeated(2, official::findAll)));
+    }
   }
 
-  @TearDown
-  public void close() {
-    cluster.close();
+  private static Pairs.Sample repeated(int times, Callable<Object> operation) {
+    return Pairs.timed(
+        times,
+        n -> {
+          for (int i = 0; i < n; i++) {
+            requireNonNull(operation.call());
+          }
+        });
   }
 
-  @Benchmark
-  public Object mapper() {
+  private static Object mapper(Cluster cluster) {
     int before = cluster.server.bodiesSent.get();
     try (var mapper = cluster.mapper().build()) {
       RestMapping found = mapper.mappingFor("apps/v1", "Deployment");
@@ -55,8 +67,7 @@ public class LoadBenchmark {
   }
 
   /** The floor: the same two requests, inflated and parsed into maps. */
-  @Benchmark
-  public Object fetchAndParse() throws IOException {
+  private static Object fetchAndParse(Cluster cluster) throws IOException {
     HttpClient http = cluster.client.getHttpClient();
     var replies =
         Stream.of("/api", "/apis")
@@ -80,21 +91,5 @@ public class LoadBenchmark {
                   Map.class));
     }
     return parsed;
-  }
-
-  /** The official client, which sends a request for each group version. */
-  @State(Scope.Thread)
-  public static class Official {
-    Discovery discovery;
-
-    @Setup
-    public void serve(LoadBenchmark outer) {
-      discovery = outer.cluster.officialDiscovery();
-    }
-  }
-
-  @Benchmark
-  public Object officialDiscovery(Official official) throws ApiException {
-    return official.discovery.findAll();
   }
 }
