@@ -13,7 +13,14 @@ import org.slf4j.LoggerFactory;
 /** Collects what is logged while it is open. */
 public final class Logs extends AppenderBase<ILoggingEvent> implements AutoCloseable {
   private static final Pattern CLOSED =
-      Pattern.compile("(Client is|Connection was|Pool) closed|ClosedChannelException");
+      Pattern.compile(
+          "(Client is|Connection was|Pool) closed|Connection evicted|ClosedChannelException");
+
+  static {
+    // fabric8 loads all its model classes on first use. On an event loop, that would be reported as
+    // a blocked thread in whichever test came first.
+    Recordings.JSON.getRegisteredKubernetesResource("v1", "Pod");
+  }
 
   private final Logger root = (Logger) LoggerFactory.getLogger("ROOT");
   private final Logger library = (Logger) LoggerFactory.getLogger("dev.restmapper");

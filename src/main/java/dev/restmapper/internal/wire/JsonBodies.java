@@ -9,7 +9,7 @@ import java.util.List;
 
 /** Parses discovery documents, once they are known to be of a size that a small heap can take. */
 public final class JsonBodies {
-  /** Discovery of 30,000 CRDs with two versions each is 15 MiB, and has 1.3 million values. */
+  /** Discovery of 30,000 CRDs with two versions each is 15 MiB, and has 1.1 million values. */
   public static final long MAX_BYTES = 32L << 20;
 
   private static final long MAX_VALUES = 2_000_000;
@@ -79,19 +79,18 @@ public final class JsonBodies {
     return size <= MAX_KEPT_BYTES ? ByteSource.concat(kept) : body;
   }
 
-  /** Every value follows a comma or an opening bracket, so counting those gives an upper bound. */
+  /**
+   * Every value follows a comma or an opening bracket, so counting those gives an upper bound. It
+   * is written without a branch, so that the JIT can vectorize it. The two brackets differ in one
+   * bit.
+   */
   private static int countValues(byte[] buffer, int length) {
     int count = 0;
     for (int i = 0; i < length; i++) {
-      count += STARTS_VALUE[buffer[i] & 0xff];
+      int c = buffer[i] & 0xff;
+      count += ((((c | 0x20) ^ '{') - 1) | ((c ^ ',') - 1)) >>> 31;
     }
     return count;
-  }
-
-  private static final byte[] STARTS_VALUE = new byte[256];
-
-  static {
-    ",[{".chars().forEach(c -> STARTS_VALUE[c] = 1);
   }
 
   public static ReadFailure tooLarge(String path) {
