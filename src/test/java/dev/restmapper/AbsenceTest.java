@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -64,6 +65,52 @@ class AbsenceTest extends SimulatedTest {
     clock.advance(8000);
     assertThat(removed).as("a true deletion").containsExactly(WIDGET);
     assertThat(mapper.status().lastError()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void a404FromAServerThatIsStillLoadingItsCrdsProvesNothing(boolean aggregated) {
+    server.aggregated = aggregated;
+    server.served.addAll(List.of(WIDGET, GADGET));
+    DynamicRestMapper mapper = warm();
+    List<RestMapping> removed = removalsOf(mapper);
+    server.startWithout(CRD_GROUPS);
+    server.stopRefusing();
+    assertUnavailable(() -> cold().find(WIDGET.gvk()));
+    assertUnavailable(() -> cold().resolve("widgets"));
+    mapper.invalidate("example.com");
+    assertThat(mapper.find(WIDGET.gvk())).contains(WIDGET);
+    clock.advance(30_000);
+    server.startWithout();
+    clock.advance(120_000);
+    assertThat(removed).isEmpty();
+  }
+
+  @Test
+  void aDeletionWaitsForTheGroupsDocumentToFollowButNotForEver() {
+    server.served.addAll(List.of(WIDGET, GADGET));
+    DynamicRestMapper mapper = warm();
+    SimulatedServer before = new SimulatedServer();
+    before.served.addAll(List.of(WIDGET, GADGET));
+    server.override = path -> path.endsWith("example.com") ? before.get(path, "", null) : null;
+    server.served.remove(WIDGET);
+    clock.schedule(MILLISECONDS.toNanos(30), () -> before.served.remove(WIDGET));
+    assertThat(mapper.refresh().mappings()).doesNotContain(WIDGET);
+    assertThat(clock.millis()).isEqualTo(40);
+
+    server.served.remove(GADGET);
+    mapper.invalidate(GADGET.gvk().group());
+    clock.advance(59_000);
+    assertThat(mapper.current().orElseThrow().mappings()).contains(GADGET);
+    clock.advance(32_000);
+    assertThat(mapper.current().orElseThrow().mappings()).doesNotContain(GADGET);
+  }
+
+  @Test
+  void aReadyzThatHangsDelaysTheFirstNoByLessThanASecond() {
+    server.override = path -> path.equals("/readyz") ? new CompletableFuture<>() : null;
+    assertThat(cold().find(WIDGET.gvk())).isEmpty();
+    assertThat(clock.millis()).isEqualTo(400);
   }
 
   @Test
@@ -130,15 +177,20 @@ class AbsenceTest extends SimulatedTest {
     assertThat(mapper.snapshot()).isSameAs(before);
   }
 
-  /** The mapper does not ask for /readyz, so nothing that it could answer matters. */
+  /** Whatever /readyz answers, unless it names the step that loads CRDs. */
   @Test
   void aFirstNoNeedsNoWaitWhateverTheSeed() {
     for (long seed = 0; seed < 500; seed++) {
+      int status = List.of(200, 403, 404, 429, 500).get((int) seed % 5);
       SimulatedTest run = new SimulatedTest(seed) {};
-      run.server.override = path -> path.startsWith("/api") ? null : reply(403, "forbidden");
+      run.server.override =
+          path ->
+              path.startsWith("/api")
+                  ? null
+                  : reply(status, null, Duration.ofSeconds(30), "[-]etcd failed");
       assertThat(run.cold().find(WIDGET.gvk())).isEmpty();
       assertThat(run.clock.millis()).isZero();
-      assertThat(run.server.takeRequests()).hasSize(7).allMatch(path -> path.startsWith("/api"));
+      assertThat(run.server.takeRequests()).hasSize(8);
     }
   }
 
@@ -154,7 +206,9 @@ class AbsenceTest extends SimulatedTest {
     server.served.retainAll(List.of(POD, DEPLOYMENT));
     assertThat(mapper.refresh().mappings()).containsExactly(POD, DEPLOYMENT);
     assertThat(clock.millis()).isZero();
-    assertThat(server.takeRequests()).hasSize((aggregated ? 2 : 4) + 22).doesNotHaveDuplicates();
+    assertThat(server.takeRequests())
+        .hasSize((aggregated ? 2 : 4) + 2 * 22)
+        .doesNotHaveDuplicates();
     assertThat(clock.pendingTasks()).isZero();
   }
 

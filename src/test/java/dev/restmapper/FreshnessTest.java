@@ -99,7 +99,7 @@ class FreshnessTest extends SimulatedTest {
     for (int i = 0; i < 1000; i++) {
       mapper.invalidate("g" + i % 100 + ".test");
       clock.advance(10);
-      assertThat(changes).hasSize(i < 1 ? 1 : 2);
+      assertThat(changes).hasSize(2);
     }
     assertThat(server.takeRequests())
         .as("three short windows, then ten a second")

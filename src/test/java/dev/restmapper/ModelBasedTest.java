@@ -236,7 +236,7 @@ class ModelBasedTest {
     /** A start takes up to 30 s, in which the groups come one by one. All three may overlap. */
     private void restart() {
       SimulatedServer starting = anyServer();
-      if (!starting.starting) {
+      if (!starting.starting && !starting.loading) {
         int millis = 1 + random.nextInt(30_000);
         starting.startWithout(GROUPS.toArray(String[]::new));
         GROUPS.forEach(
@@ -244,6 +244,9 @@ class ModelBasedTest {
                 clock.schedule(
                     MILLISECONDS.toNanos(random.nextInt(millis)),
                     () -> starting.unlistedGroups.remove(group)));
+        clock.schedule(
+            MILLISECONDS.toNanos(millis - random.nextInt(Math.min(millis, 1000))),
+            starting::stopRefusing);
         clock.schedule(MILLISECONDS.toNanos(millis), starting::startWithout);
       }
     }

@@ -52,7 +52,7 @@ public final class Clients {
   }
 
   public static boolean isDiscovery(String request) {
-    return request.matches("GET /(version|api(/v1)?|apis(/[^/]+){0,2})");
+    return request.matches("GET /(readyz|version|api(/v1)?|apis(/[^/]+){0,2})");
   }
 
   public static int freePort() {

@@ -37,6 +37,9 @@ public final class SimulatedServer implements Transport {
    */
   public volatile boolean starting;
 
+  /** At the very end of its start it gives 404 for their versions, though it lists them by name. */
+  public volatile boolean loading;
+
   public volatile boolean aggregated = true;
   public volatile boolean closed;
 
@@ -96,13 +99,15 @@ public final class SimulatedServer implements Transport {
 
   private CompletableFuture<Reply> serve(ApiPath api, String etag) {
     if (api == null) {
-      return reply(404, "404 page not found");
+      return loading
+          ? reply(500, "[-]poststarthook/start-apiextensions-controllers failed: reason withheld")
+          : reply(404, "404 page not found");
     }
     boolean root = api.group().isEmpty() && api.version().isEmpty();
+    boolean byName = api.version().isEmpty() && !(root && aggregated);
+    boolean hides = loading ? !byName : root || starting;
     List<RestMapping> shown =
-        served.stream()
-            .filter(m -> !((root || starting) && unlistedGroups.contains(m.gvk().group())))
-            .toList();
+        served.stream().filter(m -> !(hides && unlistedGroups.contains(m.gvk().group()))).toList();
     String body = ServedDocuments.body(api, shown, staleGroups, aggregated).orElse(null);
     if (!api.version().isEmpty() && staleGroups.contains(api.group())) {
       return reply(503, "service unavailable");
@@ -119,8 +124,15 @@ public final class SimulatedServer implements Transport {
   /** Makes it a server that has not yet loaded these groups, or with none, one that is ready. */
   public void startWithout(String... groups) {
     starting = groups.length > 0;
+    loading = false;
     unlistedGroups.clear();
     unlistedGroups.addAll(List.of(groups));
+  }
+
+  /** Ends the 503s of a server that is starting, before it has loaded the rest of its groups. */
+  public void stopRefusing() {
+    starting = false;
+    loading = true;
   }
 
   @Override

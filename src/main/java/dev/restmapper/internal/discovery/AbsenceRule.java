@@ -1,6 +1,7 @@
 package dev.restmapper.internal.discovery;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -30,7 +31,9 @@ import org.jspecify.annotations.Nullable;
  * <ol>
  *   <li><b>The server is starting.</b> Its {@code /apis} then leaves out groups without saying so,
  *       for any length of time. So a root document never removes anything. Only the group version's
- *       own document does, because a starting server answers that request with 503.
+ *       own document does, because a starting server answers that request with 503. For a moment at
+ *       the very end it can answer 404, so a 404 also has to agree with the group's document, whose
+ *       versions come from etcd.
  *   <li><b>The server trails etcd.</b> It then lacks what has only just come. So a mapping is not
  *       removed or replaced until it has been known for {@link #TRAIL_NANOS}, unless its CRD is
  *       reported deleted.
@@ -46,13 +49,20 @@ final class AbsenceRule {
     SETTLED,
     /** Only a root document lacks them: ask for the group version's own. */
     UNPROVEN,
-    /** They have only just come: ask again at {@link #askAgainAt}. */
-    TOO_NEW,
+    /**
+     * A server that is behind may lack them, which shows in a moment: ask at {@link #askAgainAt}.
+     */
+    SECOND_LOOK,
     /** They are built in: ask again at {@link #askAgainAt}. */
     HELD
   }
 
   static final long TRAIL_NANOS = MILLISECONDS.toNanos(1500);
+
+  private static final long FIRST_LOOK_AT_UNLOADED_NANOS = MILLISECONDS.toNanos(40);
+
+  /** A CRD that is never established leaves its version registered, and not served, for good. */
+  private static final long LONGEST_LOAD_NANOS = MINUTES.toNanos(1);
 
   private static final long BUILT_IN_PROOF_GAP_NANOS = SECONDS.toNanos(10);
   private static final int BUILT_IN_PROOFS = 12;
@@ -78,6 +88,8 @@ final class AbsenceRule {
   private Verdict verdict = Verdict.SETTLED;
   private long askAgainAt;
 
+  private @Nullable Long unloadedSince;
+
   private Set<RestMapping> missingBuiltIns = Set.of();
   private int builtInProofs;
   private @Nullable Long lastDisagreement;
@@ -101,9 +113,14 @@ final class AbsenceRule {
     return verdict;
   }
 
-  /** When to ask for the group version's own document, if the verdict is TOO_NEW or HELD. */
+  /** When to ask for the group version's own document, if the verdict is SECOND_LOOK or HELD. */
   long askAgainAt() {
     return askAgainAt;
+  }
+
+  /** Whether what is missing has its proof, and is kept only because it has just come. */
+  boolean awaitsOnlyTime() {
+    return verdict == Verdict.SECOND_LOOK && unloadedSince == null;
   }
 
   /** Takes what a root document lists for this group version. */
@@ -118,6 +135,27 @@ final class AbsenceRule {
    */
   void takeOwnDocument(List<RestMapping> listed, long askedAt, long now) {
     take(listed, true, askedAt, now);
+  }
+
+  /**
+   * Takes a 404 for a version that its group's document still has. Either the server has not loaded
+   * its CRDs yet, or the last one was deleted a moment ago and the group's document will follow.
+   *
+   * @param inRoot what the root document lists for it
+   */
+  void takeUnloaded(List<RestMapping> inRoot, long askedAt, long now) {
+    long since = requireNonNullElse(unloadedSince, now);
+    if (!severalServers || BuiltInGroups.contains(group) || now - since >= LONGEST_LOAD_NANOS) {
+      takeOwnDocument(inRoot, askedAt, now);
+      return;
+    }
+    Set<RestMapping> spared = filter(believed, m -> !inRoot.contains(m) && !deleted.covers(m, now));
+    takeOwnDocument(Orders.merge(believed, inRoot, withoutReplaced(spared, inRoot)), askedAt, now);
+    if (!spared.isEmpty()) {
+      unloadedSince = since;
+      verdict = Verdict.SECOND_LOOK;
+      askAgainAt = now + Math.max(FIRST_LOOK_AT_UNLOADED_NANOS, (now - since) / 2);
+    }
   }
 
   private void take(List<RestMapping> listed, boolean isProof, long askedAt, long now) {
@@ -144,7 +182,7 @@ final class AbsenceRule {
       rivals = rivalsOf(justCome, filter(listed, m -> !known.contains(Address.of(m))));
       kept = Sets.intersection(missing, justCome);
       if (isProof) {
-        verdict = Verdict.TOO_NEW;
+        verdict = Verdict.SECOND_LOOK;
       } else {
         kept = Sets.union(kept, withoutReplaced(missing, listed));
         verdict = Verdict.UNPROVEN;
@@ -152,6 +190,7 @@ final class AbsenceRule {
     }
     if (kept.isEmpty() && rivals.isEmpty()) {
       verdict = Verdict.SETTLED;
+      unloadedSince = null;
     }
     Set<RestMapping> refused = rivals;
     believe(filter(listed, m -> !refused.contains(m)), kept, known, now);

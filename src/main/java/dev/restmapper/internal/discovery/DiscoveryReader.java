@@ -46,9 +46,6 @@ import org.slf4j.LoggerFactory;
 final class DiscoveryReader implements DiscoverySource {
   private static final Logger log = LoggerFactory.getLogger(DiscoveryReader.class);
 
-  /** No server has this group. One that is starting answers 503 for it, and then 404. */
-  private static final GroupVersion NEVER_SERVED = new GroupVersion("restmapper.invalid", "v1");
-
   /** One for each server of a usual control plane. */
   private static final int ROOTS_FOR_COMPLETENESS = 3;
 
@@ -120,8 +117,11 @@ final class DiscoveryReader implements DiscoverySource {
     private final Map<GroupVersion, Throwable> unproven = new HashMap<>();
     private final List<CompletableFuture<?>> lateReplies = new ArrayList<>();
 
-    /** The versions that a group's document has, and the root does not. */
-    private final List<GroupVersion> unlistedVersions = new ArrayList<>();
+    /** The versions in each group's own document that has come. */
+    private final Map<String, List<GroupVersion>> versionsByGroup = new HashMap<>();
+
+    /** The 404s for known versions, until their groups' documents have been asked for. */
+    private final List<VersionFetcher.Request> notFound = new ArrayList<>();
 
     Read(ReadScope scope) {
       this.scope = scope;
@@ -197,13 +197,20 @@ final class DiscoveryReader implements DiscoverySource {
 
     private CompletableFuture<Void> prove(ProofRequest request) {
       return fetch(request.documents().stream().flatMap(this::requestsToProve).toList())
-          .thenCompose(step -> fetch(unlistedVersions))
+          .thenCompose(step -> fetch(unlistedVersions()))
           .thenCompose(
               step ->
                   completeness == Completeness.REFUSED
                           || (completeness == Completeness.UNKNOWN && request.completeness())
                       ? checkCompleteness()
                       : done());
+    }
+
+    private List<GroupVersion> unlistedVersions() {
+      return versionsByGroup.values().stream()
+          .flatMap(List::stream)
+          .filter(where -> !known.isListed(where))
+          .toList();
     }
 
     /** The documents to ask for about a miss in a group or group version. */
@@ -222,8 +229,8 @@ final class DiscoveryReader implements DiscoverySource {
     }
 
     /**
-     * A 404 shows that one server has started. Nothing says whether a root comes from that server,
-     * so several are asked for afterwards, and whatever any of them lists is believed.
+     * Nothing says whether a root comes from the server that was seen to have started, so several
+     * are asked for afterwards, and whatever any of them lists is believed.
      */
     private CompletableFuture<Void> checkCompleteness() {
       if (!severalServers) {
@@ -231,30 +238,39 @@ final class DiscoveryReader implements DiscoverySource {
         return done();
       }
       completeness = Completeness.REFUSED;
-      return documents
-          .get(NEVER_SERVED.path())
-          .thenAccept(this::checkStarted)
+      return StartupCheck.run(documents, scheduler)
           .thenCompose(step -> takeRoots(Collections.nCopies(ROOTS_FOR_COMPLETENESS, named)))
           .thenCompose(step -> readLegacyVersions())
           .thenRun(() -> completeness = Completeness.PROVEN);
     }
 
-    private void checkStarted(Reply reply) {
-      if (reply.code == 404) {
-        return;
-      }
-      ReadFailure refusal = documents.refusal(NEVER_SERVED.path(), reply);
-      // The Retry-After of a starting server does not bind, as the next request may reach another.
-      throw reply.code == 429
-          ? refusal
-          : new ReadFailure(
-              "the API server may still be starting, so its discovery may be incomplete: "
-                  + refusal.getMessage(),
-              refusal);
+    /** Fetches own documents, and then for each version that gave a 404 that of its group. */
+    private CompletableFuture<Void> fetch(List<GroupVersion> wanted) {
+      return fetchOnce(wanted.stream())
+          .thenCompose(
+              step ->
+                  fetchOnce(
+                      notFound.stream()
+                          .map(VersionFetcher.Request::where)
+                          .filter(where -> !where.isCore())
+                          .map(where -> new GroupVersion(where.group(), ""))))
+          .thenRun(
+              () -> {
+                notFound.forEach(
+                    request ->
+                        known.takeNotFound(
+                            request.where(), mayBeRegistered(request.where()), request.sentAt()));
+                notFound.clear();
+              });
     }
 
-    private CompletableFuture<Void> fetch(List<GroupVersion> wanted) {
-      return fetcher.fetch(wanted.stream().filter(asked::add).toList(), roundTripNanos, this::take);
+    private CompletableFuture<Void> fetchOnce(Stream<GroupVersion> wanted) {
+      return fetcher.fetch(wanted.filter(asked::add).toList(), roundTripNanos, this::take);
+    }
+
+    private boolean mayBeRegistered(GroupVersion where) {
+      List<GroupVersion> versions = versionsByGroup.get(where.group());
+      return versions == null || versions.contains(where);
     }
 
     private void take(VersionFetcher.Request request) {
@@ -262,15 +278,13 @@ final class DiscoveryReader implements DiscoverySource {
       asked.add(where);
       try {
         Reply reply = replyTo(request);
-        if (!where.isWholeGroup()) {
-          known.takeOwnDocument(
-              where,
-              reply.code == 404 ? null : documents.resources(where, reply),
-              request.sentAt());
+        if (where.isWholeGroup()) {
+          versionsByGroup.put(
+              where.group(), reply.code == 404 ? List.of() : documents.versions(where, reply));
         } else if (reply.code != 404) {
-          documents.versions(where, reply).stream()
-              .filter(version -> !known.isListed(version))
-              .forEach(unlistedVersions::add);
+          known.takeOwnDocument(where, documents.resources(where, reply), request.sentAt());
+        } else if (known.isKnown(where)) {
+          notFound.add(request);
         }
       } catch (ReadFailure failure) {
         if (where.isCore() || (failure.getCode() == 429 && isServersOwn429(request))) {
@@ -315,7 +329,7 @@ final class DiscoveryReader implements DiscoverySource {
       return new Reading.Unfinished(
           doubted,
           askAgainNanos,
-          known.groupsWith(verdict -> verdict == Verdict.TOO_NEW),
+          known.groupsWith(verdict -> verdict == Verdict.SECOND_LOOK),
           fetcher.late().stream().map(request -> request.where().group()).collect(toImmutableSet()),
           lateReplies);
     }

@@ -1,7 +1,6 @@
 package dev.restmapper.internal.discovery;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ticker;
 import com.google.common.collect.ImmutableSet;
@@ -144,22 +143,41 @@ final class KnownVersions {
     known.inRoot = believed.equals(contents.mappings()) ? believed : contents.mappings();
   }
 
-  /** Takes a group version's own document, which is null for a 404. */
-  void takeOwnDocument(GroupVersion where, @Nullable List<RestMapping> document, long askedAt) {
-    if (document == null && !tableOf(where.isCore()).containsKey(where)) {
-      return;
-    }
-    Known known = noteAsked(known(where));
-    known.listing = known.isListed() ? known.listing : Listing.NOT_LISTED;
-    known.failure = known.listing == Listing.STALE ? known.failure : null;
+  /** Takes a group version's own document. */
+  void takeOwnDocument(GroupVersion where, List<RestMapping> listed, long askedAt) {
+    Known known = noteAnswered(known(where));
     int before = known.rule.believed().size();
-    List<RestMapping> listed = requireNonNullElse(document, List.of());
     known.rule.takeOwnDocument(
         Stream.concat(known.inRoot.stream(), listed.stream()).toList(), askedAt, ticker.read());
     logDecision(known, before, listed.size());
-    if (document == null && !known.isListed() && known.rule.believed().isEmpty()) {
+  }
+
+  /**
+   * Takes a 404 for a group version's own document.
+   *
+   * @param registered whether its group's document may still have the version
+   */
+  void takeNotFound(GroupVersion where, boolean registered, long askedAt) {
+    Known known = tableOf(where.isCore()).get(where);
+    if (known == null) {
+      return;
+    }
+    int before = noteAnswered(known).rule.believed().size();
+    if (registered) {
+      known.rule.takeUnloaded(known.inRoot, askedAt, ticker.read());
+    } else {
+      known.rule.takeOwnDocument(known.inRoot, askedAt, ticker.read());
+    }
+    logDecision(known, before, 0);
+    if (!known.isListed() && known.rule.believed().isEmpty()) {
       tableOf(where.isCore()).remove(where);
     }
+  }
+
+  private Known noteAnswered(Known known) {
+    known.listing = known.isListed() ? known.listing : Listing.NOT_LISTED;
+    known.failure = known.listing == Listing.STALE ? known.failure : null;
+    return noteAsked(known);
   }
 
   /** Notes why a group version's own document has not come. */
@@ -182,7 +200,7 @@ final class KnownVersions {
     String why =
         switch (known.rule.verdict()) {
           case SETTLED, UNPROVEN -> "";
-          case TOO_NEW -> "; what it lacks has only just come, so that server may be behind";
+          case SECOND_LOOK -> "; that server may be behind, so what it lacks gets a second look";
           case HELD -> "; what it lacks is built in, so other servers may still have it";
         };
     log.debug(
@@ -210,7 +228,6 @@ final class KnownVersions {
    * @param rootChanged whether to include those outside the scope that have no proof yet
    */
   List<GroupVersion> missingFromRoot(ReadScope scope, boolean rootChanged) {
-
     Set<GroupVersion> urgent = withDeletedCrds();
     return all()
         .filter(Known::isMissingFromRoot)
@@ -241,8 +258,12 @@ final class KnownVersions {
     Known known = tableOf(where.isCore()).get(where);
     return known != null
         && known.isMissingFromRoot()
-        && known.rule.verdict() != Verdict.TOO_NEW
+        && !known.rule.awaitsOnlyTime()
         && !BuiltInGroups.contains(where.group());
+  }
+
+  boolean isKnown(GroupVersion where) {
+    return tableOf(where.isCore()).containsKey(where);
   }
 
   boolean isListed(GroupVersion where) {

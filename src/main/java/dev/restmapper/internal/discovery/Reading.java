@@ -36,14 +36,14 @@ public record Reading(
    * @param doubted the groups with a mapping that is missing, and not yet proven absent
    * @param askAgainNanos how soon to read the doubted groups: 0 as soon as back-off allows, and
    *     {@link Long#MAX_VALUE} if there is nothing to ask
-   * @param tooNew those of them that will be decided within {@link #TRAIL_NANOS}
+   * @param secondLook those of them that are likely to be decided within {@link #TRAIL_NANOS}
    * @param late the groups whose documents have not come in time
    * @param lateReplies the replies that the read left behind; another read collects each
    */
   public record Unfinished(
       Set<String> doubted,
       long askAgainNanos,
-      Set<String> tooNew,
+      Set<String> secondLook,
       Set<String> late,
       List<CompletableFuture<?>> lateReplies) {
     /** How far a ready server may trail the others. */

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * further event comes. Guarded by the reloader's lock.
  */
 final class Rechecks {
-  private static final long SHORTEST_WINDOW_NANOS = MILLISECONDS.toNanos(15);
+  private static final long SHORTEST_WINDOW_NANOS = MILLISECONDS.toNanos(8);
 
   /**
    * Four come within a second; the last is past the 5 s that several servers take to list a CRD.

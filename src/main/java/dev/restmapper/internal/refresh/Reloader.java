@@ -376,7 +376,7 @@ public final class Reloader {
       boolean worked = reading.error() == null;
       Set<String> undecided =
           worked
-              ? Sets.union(reading.unfinished().tooNew(), reading.unfinished().late())
+              ? Sets.union(reading.unfinished().secondLook(), reading.unfinished().late())
               : Set.of();
       publishLocked(
           new Published(

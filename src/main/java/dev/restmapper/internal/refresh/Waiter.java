@@ -34,7 +34,7 @@ public final class Waiter {
   /** Whether a read has taken on the proof of its miss. */
   boolean paidFor;
 
-  /** When it stops waiting for new mappings to be decided, once it has begun to. */
+  /** When it stops waiting for second looks, once it has begun to. */
   private long patienceEnd = ReadSchedule.NEVER;
 
   /**
@@ -64,7 +64,7 @@ public final class Waiter {
     if (reading.error() != null) {
       return false;
     }
-    if (touches(unfinished.tooNew())) {
+    if (touches(unfinished.secondLook())) {
       patienceEnd = Math.min(patienceEnd, now + 2 * Reading.Unfinished.TRAIL_NANOS);
       if (now < patienceEnd) {
         return true;
