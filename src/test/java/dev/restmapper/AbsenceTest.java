@@ -87,6 +87,22 @@ class AbsenceTest extends SimulatedTest {
   }
 
   @Test
+  void timeBetweenTwoStartsDoesNotCountAsProof() {
+    server.served.add(WIDGET);
+    DynamicRestMapper mapper = warm();
+    List<RestMapping> removed = removalsOf(mapper);
+    for (int start = 0; start < 2; start++) {
+      server.startWithout(CRD_GROUPS);
+      mapper.invalidate("example.com");
+      clock.advance(600_000);
+      server.stopRefusing();
+      mapper.invalidate("example.com");
+      clock.advance(200);
+    }
+    assertThat(removed).isEmpty();
+  }
+
+  @Test
   void aDeletionWaitsForTheGroupsDocumentToFollowButNotForEver() {
     server.served.addAll(List.of(WIDGET, GADGET));
     DynamicRestMapper mapper = warm();
@@ -100,9 +116,9 @@ class AbsenceTest extends SimulatedTest {
 
     server.served.remove(GADGET);
     mapper.invalidate(GADGET.gvk().group());
-    clock.advance(59_000);
+    clock.advance(81_000);
     assertThat(mapper.current().orElseThrow().mappings()).contains(GADGET);
-    clock.advance(32_000);
+    clock.advance(2_000);
     assertThat(mapper.current().orElseThrow().mappings()).doesNotContain(GADGET);
   }
 

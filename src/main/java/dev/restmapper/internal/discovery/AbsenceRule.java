@@ -1,7 +1,6 @@
 package dev.restmapper.internal.discovery;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -59,10 +58,11 @@ final class AbsenceRule {
 
   static final long TRAIL_NANOS = MILLISECONDS.toNanos(1500);
 
-  private static final long FIRST_LOOK_AT_UNLOADED_NANOS = MILLISECONDS.toNanos(40);
+  /** The gap doubles with each look, so all of them take 82 s. */
+  private static final long FIRST_UNLOADED_GAP_NANOS = MILLISECONDS.toNanos(40);
 
   /** A CRD that is never established leaves its version registered, and not served, for good. */
-  private static final long LONGEST_LOAD_NANOS = MINUTES.toNanos(1);
+  private static final int MOST_UNLOADED_LOOKS = 11;
 
   private static final long BUILT_IN_PROOF_GAP_NANOS = SECONDS.toNanos(10);
   private static final int BUILT_IN_PROOFS = 12;
@@ -88,7 +88,7 @@ final class AbsenceRule {
   private Verdict verdict = Verdict.SETTLED;
   private long askAgainAt;
 
-  private @Nullable Long unloadedSince;
+  private int unloadedLooks;
 
   private Set<RestMapping> missingBuiltIns = Set.of();
   private int builtInProofs;
@@ -120,7 +120,7 @@ final class AbsenceRule {
 
   /** Whether what is missing has its proof, and is kept only because it has just come. */
   boolean awaitsOnlyTime() {
-    return verdict == Verdict.SECOND_LOOK && unloadedSince == null;
+    return verdict == Verdict.SECOND_LOOK && unloadedLooks == 0;
   }
 
   /** Takes what a root document lists for this group version. */
@@ -144,17 +144,20 @@ final class AbsenceRule {
    * @param inRoot what the root document lists for it
    */
   void takeUnloaded(List<RestMapping> inRoot, long askedAt, long now) {
-    long since = requireNonNullElse(unloadedSince, now);
-    if (!severalServers || BuiltInGroups.contains(group) || now - since >= LONGEST_LOAD_NANOS) {
+    // Looks that come before their time do not count.
+    boolean counts = unloadedLooks == 0 || askedAt - askAgainAt >= 0;
+    int looks = unloadedLooks + (counts ? 1 : 0);
+    long nextLook = counts ? now + (FIRST_UNLOADED_GAP_NANOS << unloadedLooks) : askAgainAt;
+    if (!severalServers || BuiltInGroups.contains(group) || looks > MOST_UNLOADED_LOOKS) {
       takeOwnDocument(inRoot, askedAt, now);
       return;
     }
     Set<RestMapping> spared = filter(believed, m -> !inRoot.contains(m) && !deleted.covers(m, now));
     takeOwnDocument(Orders.merge(believed, inRoot, withoutReplaced(spared, inRoot)), askedAt, now);
     if (!spared.isEmpty()) {
-      unloadedSince = since;
+      unloadedLooks = looks;
       verdict = Verdict.SECOND_LOOK;
-      askAgainAt = now + Math.max(FIRST_LOOK_AT_UNLOADED_NANOS, (now - since) / 2);
+      askAgainAt = nextLook;
     }
   }
 
@@ -190,7 +193,7 @@ final class AbsenceRule {
     }
     if (kept.isEmpty() && rivals.isEmpty()) {
       verdict = Verdict.SETTLED;
-      unloadedSince = null;
+      unloadedLooks = 0;
     }
     Set<RestMapping> refused = rivals;
     believe(filter(listed, m -> !refused.contains(m)), kept, known, now);
