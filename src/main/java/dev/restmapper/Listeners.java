@@ -45,9 +45,11 @@ final class Listeners {
 
     // Guarded by this.
     private boolean delivering;
+
+    /** The last snapshot that was looked at, whether or not it held a change. */
     private @Nullable DiscoverySnapshot seen;
 
-    /** Used only while delivering. */
+    /** The last snapshot that the listener was sent. Used only while delivering. */
     private @Nullable DiscoverySnapshot told;
 
     Subscription(Consumer<MappingChange> listener) {

@@ -203,6 +203,7 @@ final class Lookups {
       Thread.currentThread().interrupt();
       throw new DiscoveryUnavailableException("Interrupted while waiting for API discovery", e);
     } catch (TimeoutException e) {
+      // The waiter has a timer too, but this caller must get away even if no thread runs it.
       reloader.expire(waiter);
     }
     reloader.published().checkOpen();

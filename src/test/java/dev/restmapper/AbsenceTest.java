@@ -86,6 +86,79 @@ class AbsenceTest extends SimulatedTest {
     assertThat(removed).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {300, 5000})
+  void aFirstLookupNeedsNoReadyzToTellThatAServerIsStillLoading(int loadMillis) {
+    server.served.add(WIDGET);
+    server.override = path -> path.equals("/readyz") ? reply(403, "forbidden") : null;
+    server.startWithout(CRD_GROUPS);
+    server.stopRefusing();
+    // A root that changes, and still lacks the version, says nothing about it.
+    clock.schedule(MILLISECONDS.toNanos(100), () -> server.served.add(kind("a.test", "v1", "A")));
+    clock.schedule(MILLISECONDS.toNanos(loadMillis), server::startWithout);
+    var lookups =
+        List.of(cold().findAsync(WIDGET.gvk()), cold().findAsync(WIDGET.gvk().groupKind()));
+    clock.advance(3000);
+    for (var lookup : lookups) {
+      if (loadMillis < 3000) {
+        assertThat(lookup).isCompletedWithValue(Optional.of(WIDGET));
+      } else {
+        assertThatThrownBy(lookup::join).hasCauseInstanceOf(DiscoveryUnavailableException.class);
+      }
+    }
+  }
+
+  @Test
+  void aVersionThatIsRegisteredAndNeverServedIsAbsentInTheEnd() {
+    server.served.add(WIDGET);
+    server.override = path -> path.equals("/readyz") ? reply(200, "ok") : null;
+    server.startWithout(CRD_GROUPS);
+    server.stopRefusing();
+    DynamicRestMapper mapper = cold(options -> options.pollInterval(Duration.ofSeconds(30)));
+    assertUnavailable(() -> mapper.find(WIDGET.gvk()));
+    assertThat(mapper.find(GADGET.gvk())).isEmpty();
+    clock.advance(83_000);
+    assertThat(mapper.find(WIDGET.gvk())).isEmpty();
+    assertThat(mapper.snapshot().unavailableGroupVersions()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aVersionThatStaysInDoubtHoldsUpNoHitAndNoRefresh(boolean thenRefused) {
+    server.served.add(WIDGET);
+    DynamicRestMapper mapper = warm();
+    server.startWithout(CRD_GROUPS);
+    server.stopRefusing();
+    server.override = path -> path.equals("/readyz") ? reply(200, "ok") : null;
+    mapper.invalidate("example.com");
+    clock.advance(100);
+    if (thenRefused) {
+      server.override = path -> path.contains("example.com") ? reply(503, "starting") : null;
+    }
+    clock.advance(21_000);
+    clock.restartStopwatch();
+    assertThat(mapper.find(WIDGET.gvk())).contains(WIDGET);
+    assertThat(clock.millis()).isZero();
+    server.override = path -> path.equals("/readyz") ? reply(200, "ok") : null;
+    assertThat(mapper.refresh().mappings()).contains(WIDGET);
+    assertThat(clock.millis()).isLessThanOrEqualTo(3000);
+  }
+
+  @Test
+  void aGroupsDocumentThatCannotBeHadProvesNothing() {
+    server.served.add(WIDGET);
+    DynamicRestMapper mapper = warm();
+    server.served.remove(WIDGET);
+    server.override = path -> path.equals("/apis/example.com") ? reply(503, "starting") : null;
+    mapper.invalidate("example.com");
+    clock.advance(3_600_000);
+    assertThat(mapper.find(WIDGET.gvk())).contains(WIDGET);
+    mapper.invalidateDeleted("example.com", "widgets");
+    assertThat(mapper.current().orElseThrow().mappings()).contains(WIDGET);
+    clock.advance(10);
+    assertThat(mapper.current().orElseThrow().mappings()).doesNotContain(WIDGET);
+  }
+
   @Test
   void timeBetweenTwoStartsDoesNotCountAsProof() {
     server.served.add(WIDGET);
@@ -206,7 +279,7 @@ class AbsenceTest extends SimulatedTest {
                   : reply(status, null, Duration.ofSeconds(30), "[-]etcd failed");
       assertThat(run.cold().find(WIDGET.gvk())).isEmpty();
       assertThat(run.clock.millis()).isZero();
-      assertThat(run.server.takeRequests()).hasSize(8);
+      assertThat(run.server.takeRequests()).hasSize(9);
     }
   }
 

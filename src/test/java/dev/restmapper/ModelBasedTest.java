@@ -91,6 +91,7 @@ class ModelBasedTest {
           new SimulatedCluster(
               clock, random, List.of(SimulatedCluster.Balancing.values()).get(seed % 3));
       cluster.servers.forEach(each -> each.aggregated = seed % 4 != 0);
+      cluster.slowReplyMillis = seed % 5 < 2 ? 3000 : 0;
       lagMillis = new int[] {0, random.nextInt(100), random.nextInt(LONGEST_LAG_MILLIS)};
       // This kind never changes, but a server leaves it out while it starts.
       writes.put(GADGET.gvk(), List.of(new Write(-10_000, GADGET)));
@@ -130,6 +131,7 @@ class ModelBasedTest {
     }
 
     private void converge() {
+      cluster.slowReplyMillis = Math.min(cluster.slowReplyMillis, 500);
       for (SimulatedServer each : cluster.servers) {
         each.failWith(0);
         each.staleGroups.clear();
@@ -370,7 +372,11 @@ class ModelBasedTest {
     /** A kind that was deleted and has come back may still be reported as removed, rightly. */
     private boolean wasReplacedLately(RestMapping mapping) {
       List<Write> history = writes.get(mapping.gvk());
-      long since = clock.millis() - LONGEST_LAG_MILLIS - 10 * LONGEST_REPLY_MILLIS;
+      long since =
+          clock.millis()
+              - LONGEST_LAG_MILLIS
+              - 10 * LONGEST_REPLY_MILLIS
+              - 2L * cluster.slowReplyMillis;
       boolean existedBefore = false;
       boolean interrupted = false;
       for (Write write : history) {

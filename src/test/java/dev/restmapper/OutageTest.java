@@ -130,7 +130,7 @@ class OutageTest extends SimulatedTest {
     DynamicRestMapper mapper = warm();
     assertThat(mapper.mappingFor(GADGET.gvk())).isEqualTo(GADGET);
     assertUnavailable(() -> mapper.find(WIDGET.gvk()));
-    assertThat(server.takeRequests()).as("no second request for it").containsExactly("/apis");
+    assertThat(server.takeRequests()).as("no second request for it").isEmpty();
     hung.complete(real.join());
     clock.advance(0);
     assertThat(mapper.snapshot()).isEqualTo(DiscoverySnapshot.of(server.served));

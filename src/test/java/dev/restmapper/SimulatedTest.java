@@ -1,5 +1,6 @@
 package dev.restmapper;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.restmapper.mapping.DiscoveryUnavailableException;
@@ -8,6 +9,7 @@ import dev.restmapper.support.FakeScheduler;
 import dev.restmapper.support.SimulatedServer;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /** A mapper on a simulated server and clock. */
@@ -48,6 +50,17 @@ abstract class SimulatedTest {
 
   DynamicRestMapper warm() {
     return warm(options -> options);
+  }
+
+  /** Makes the replies for some paths take that many milliseconds, after they have been made. */
+  void delay(Map<String, Integer> millisByPath) {
+    server.delivery =
+        (path, reply) ->
+            millisByPath.containsKey(path)
+                ? reply.thenApplyAsync(
+                    made -> made,
+                    task -> clock.schedule(MILLISECONDS.toNanos(millisByPath.get(path)), task))
+                : reply;
   }
 
   static void assertUnavailable(Runnable lookup) {

@@ -3,8 +3,8 @@ package dev.restmapper.support;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.restmapper.internal.concurrent.Scheduler;
-import dev.restmapper.internal.discovery.Transport;
 import dev.restmapper.internal.wire.Reply;
+import dev.restmapper.internal.wire.Transport;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -23,6 +23,11 @@ public final class SimulatedCluster implements Transport {
   public final List<SimulatedServer> servers =
       Stream.generate(SimulatedServer::new).limit(3).toList();
   public int requests;
+
+  /**
+   * If this is set, one in ten replies for a group's or a version's document takes up to so long.
+   */
+  public int slowReplyMillis;
 
   private final Scheduler clock;
   private final Random random;
@@ -48,7 +53,10 @@ public final class SimulatedCluster implements Transport {
     Reply made = server.get(path, accept, etag).join();
     server.takeRequests();
     CompletableFuture<Reply> reply = new CompletableFuture<>();
-    clock.schedule(MILLISECONDS.toNanos(random.nextInt(20)), () -> reply.complete(made));
+    boolean slow = slowReplyMillis > 0 && path.contains(".test") && random.nextInt(10) == 0;
+    clock.schedule(
+        MILLISECONDS.toNanos(random.nextInt(slow ? slowReplyMillis : 20)),
+        () -> reply.complete(made));
     return reply;
   }
 

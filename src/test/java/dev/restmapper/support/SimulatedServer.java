@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import com.google.common.hash.Hashing;
-import dev.restmapper.internal.discovery.Transport;
 import dev.restmapper.internal.wire.ApiPath;
 import dev.restmapper.internal.wire.Reply;
+import dev.restmapper.internal.wire.Transport;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.RestMapping;
 import java.time.Duration;
@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -48,6 +49,10 @@ public final class SimulatedServer implements Transport {
 
   /** Runs once a reply has been made, and before the mapper gets it. */
   public volatile Consumer<String> inFlight = path -> {};
+
+  /** Takes a reply to the mapper. */
+  public volatile BiFunction<String, CompletableFuture<Reply>, CompletableFuture<Reply>> delivery =
+      (path, reply) -> reply;
 
   private final List<String> requests = new ArrayList<>();
 
@@ -94,7 +99,7 @@ public final class SimulatedServer implements Transport {
       requests.add(path + note);
     }
     inFlight.accept(path);
-    return reply;
+    return delivery.apply(path, reply);
   }
 
   private CompletableFuture<Reply> serve(ApiPath api, String etag) {

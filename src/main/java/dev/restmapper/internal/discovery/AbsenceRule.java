@@ -46,13 +46,11 @@ final class AbsenceRule {
   enum Verdict {
     /** There are none, or they are proven absent and have been removed. */
     SETTLED,
-    /** Only a root document lacks them: ask for the group version's own. */
+    /** There is no proof yet: ask for the group version's own. */
     UNPROVEN,
-    /**
-     * A server that is behind may lack them, which shows in a moment: ask at {@link #askAgainAt}.
-     */
+    /** A server may be behind: ask at {@link #askAgainAt}, which is soon enough to wait for. */
     SECOND_LOOK,
-    /** They are built in: ask again at {@link #askAgainAt}. */
+    /** They are kept for longer than a caller can wait: ask again at {@link #askAgainAt}. */
     HELD
   }
 
@@ -85,6 +83,7 @@ final class AbsenceRule {
 
   private List<RestMapping> believed = List.of();
   private final List<Arrival> recentArrivals = new ArrayList<>(1);
+  private @Nullable Long lastArrivalForgotten;
   private Verdict verdict = Verdict.SETTLED;
   private long askAgainAt;
 
@@ -120,12 +119,24 @@ final class AbsenceRule {
 
   /** Whether what is missing has its proof, and is kept only because it has just come. */
   boolean awaitsOnlyTime() {
-    return verdict == Verdict.SECOND_LOOK && unloadedLooks == 0;
+    return verdict == Verdict.SECOND_LOOK && !isUnloaded();
+  }
+
+  /** Whether the version gives 404 although it is registered, and is not yet given up. */
+  boolean isUnloaded() {
+    return unloadedLooks > 0;
   }
 
   /** Takes what a root document lists for this group version. */
   void takeRoot(List<RestMapping> listed, long askedAt, long now) {
-    take(listed, false, askedAt, now);
+    if (!isUnloaded() || !listed.isEmpty()) {
+      take(listed, false, askedAt, now);
+    }
+  }
+
+  /** Notes that the own document could not be had, so nobody should wait for a second look. */
+  void takeFailure() {
+    verdict = verdict == Verdict.SECOND_LOOK ? Verdict.UNPROVEN : verdict;
   }
 
   /**
@@ -134,7 +145,13 @@ final class AbsenceRule {
    * @param listed its mappings, after those of the root document: either is a witness
    */
   void takeOwnDocument(List<RestMapping> listed, long askedAt, long now) {
-    take(listed, true, askedAt, now);
+    // A slow reply can come after later documents, when the arrivals that it predates are
+    // forgotten.
+    take(
+        listed,
+        lastArrivalForgotten == null || askedAt - lastArrivalForgotten >= TRAIL_NANOS,
+        askedAt,
+        now);
   }
 
   /**
@@ -145,24 +162,29 @@ final class AbsenceRule {
    */
   void takeUnloaded(List<RestMapping> inRoot, long askedAt, long now) {
     // Looks that come before their time do not count.
-    boolean counts = unloadedLooks == 0 || askedAt - askAgainAt >= 0;
+    boolean counts = !isUnloaded() || askedAt - askAgainAt >= 0;
     int looks = unloadedLooks + (counts ? 1 : 0);
     long nextLook = counts ? now + (FIRST_UNLOADED_GAP_NANOS << unloadedLooks) : askAgainAt;
-    if (!severalServers || BuiltInGroups.contains(group) || looks > MOST_UNLOADED_LOOKS) {
+    if (looks > MOST_UNLOADED_LOOKS) {
       takeOwnDocument(inRoot, askedAt, now);
       return;
     }
-    Set<RestMapping> spared = filter(believed, m -> !inRoot.contains(m) && !deleted.covers(m, now));
-    takeOwnDocument(Orders.merge(believed, inRoot, withoutReplaced(spared, inRoot)), askedAt, now);
-    if (!spared.isEmpty()) {
-      unloadedLooks = looks;
-      verdict = Verdict.SECOND_LOOK;
-      askAgainAt = nextLook;
-    }
+    // The group's document stands in as a witness for whatever only the 404 denies.
+    takeOwnDocument(Orders.merge(believed, inRoot, deniedOnlyBy404(inRoot, now)), askedAt, now);
+    unloadedLooks = looks;
+    askAgainAt = nextLook;
+    verdict = nextLook - now <= TRAIL_NANOS ? Verdict.SECOND_LOOK : Verdict.HELD;
+  }
+
+  /** The mappings that the root neither lists nor replaces, and that nobody reports deleted. */
+  Set<RestMapping> deniedOnlyBy404(List<RestMapping> inRoot, long now) {
+    return withoutReplaced(filter(believed, m -> !deleted.covers(m, now)), inRoot);
   }
 
   private void take(List<RestMapping> listed, boolean isProof, long askedAt, long now) {
-    recentArrivals.removeIf(arrival -> askedAt - arrival.time() >= TRAIL_NANOS);
+    while (!recentArrivals.isEmpty() && askedAt - recentArrivals.get(0).time() >= TRAIL_NANOS) {
+      lastArrivalForgotten = recentArrivals.remove(0).time();
+    }
     if (verdict == Verdict.SETTLED && listed.equals(believed)) {
       return;
     }
@@ -191,10 +213,11 @@ final class AbsenceRule {
         verdict = Verdict.UNPROVEN;
       }
     }
+    // The verdicts above hold only if something is left to decide.
     if (kept.isEmpty() && rivals.isEmpty()) {
       verdict = Verdict.SETTLED;
-      unloadedLooks = 0;
     }
+    unloadedLooks = isProof || verdict == Verdict.SETTLED ? 0 : unloadedLooks;
     Set<RestMapping> refused = rivals;
     believe(filter(listed, m -> !refused.contains(m)), kept, known, now);
   }

@@ -1,15 +1,17 @@
 package dev.restmapper.internal.discovery;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Iterables;
 import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.discovery.AbsenceRule.Verdict;
 import dev.restmapper.internal.wire.GroupVersion;
 import dev.restmapper.internal.wire.ReadFailure;
 import dev.restmapper.internal.wire.Reply;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -18,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -41,7 +44,8 @@ import org.slf4j.LoggerFactory;
  *       starting server, a check that it is complete.
  * </ol>
  *
- * <p>Every step runs on the executor of {@link Documents}.
+ * <p>In any step, a 404 for a version that is in doubt is followed by a request for its group's
+ * document. Every step runs on the executor of {@link Documents}.
  */
 final class DiscoveryReader implements DiscoverySource {
   private static final Logger log = LoggerFactory.getLogger(DiscoveryReader.class);
@@ -120,8 +124,8 @@ final class DiscoveryReader implements DiscoverySource {
     /** The versions in each group's own document that has come. */
     private final Map<String, List<GroupVersion>> versionsByGroup = new HashMap<>();
 
-    /** The 404s for known versions, until their groups' documents have been asked for. */
-    private final List<VersionFetcher.Request> notFound = new ArrayList<>();
+    /** The 404s that are in doubt, until their groups' documents have been asked for. */
+    private final Queue<VersionFetcher.Request> notFound = new ArrayDeque<>();
 
     Read(ReadScope scope) {
       this.scope = scope;
@@ -143,7 +147,7 @@ final class DiscoveryReader implements DiscoverySource {
               () -> {
                 rootsWereRead = true;
                 roundTripNanos = scheduler.read() - start;
-                fetcher.collectLate().forEach(this::take);
+                fetcher.collect().forEach(this::take);
               });
     }
 
@@ -244,33 +248,25 @@ final class DiscoveryReader implements DiscoverySource {
           .thenRun(() -> completeness = Completeness.PROVEN);
     }
 
-    /** Fetches own documents, and then for each version that gave a 404 that of its group. */
+    /** Fetches own documents, and then the group's document for each 404 that is in doubt. */
     private CompletableFuture<Void> fetch(List<GroupVersion> wanted) {
       return fetchOnce(wanted.stream())
-          .thenCompose(
-              step ->
-                  fetchOnce(
-                      notFound.stream()
-                          .map(VersionFetcher.Request::where)
-                          .filter(where -> !where.isCore())
-                          .map(where -> new GroupVersion(where.group(), ""))))
-          .thenRun(
-              () -> {
-                notFound.forEach(
-                    request ->
-                        known.takeNotFound(
-                            request.where(), mayBeRegistered(request.where()), request.sentAt()));
-                notFound.clear();
-              });
+          .thenCompose(step -> fetchOnce(notFound.stream().map(r -> r.where().wholeGroup())))
+          .thenRun(() -> Iterables.consumingIterable(notFound).forEach(this::takeDoubted404));
     }
 
     private CompletableFuture<Void> fetchOnce(Stream<GroupVersion> wanted) {
       return fetcher.fetch(wanted.filter(asked::add).toList(), roundTripNanos, this::take);
     }
 
-    private boolean mayBeRegistered(GroupVersion where) {
-      List<GroupVersion> versions = versionsByGroup.get(where.group());
-      return versions == null || versions.contains(where);
+    private void takeDoubted404(VersionFetcher.Request request) {
+      GroupVersion where = request.where();
+      List<GroupVersion> registered = versionsByGroup.get(where.group());
+      if (registered == null) {
+        takeFailure(where, requireNonNull(unproven.get(where.wholeGroup())));
+      } else {
+        known.takeNotFound(where, registered.contains(where), request.sentAt());
+      }
     }
 
     private void take(VersionFetcher.Request request) {
@@ -283,20 +279,26 @@ final class DiscoveryReader implements DiscoverySource {
               where.group(), reply.code == 404 ? List.of() : documents.versions(where, reply));
         } else if (reply.code != 404) {
           known.takeOwnDocument(where, documents.resources(where, reply), request.sentAt());
-        } else if (known.isKnown(where)) {
+        } else if (known.doubts404(where, completeness == Completeness.PROVEN)) {
           notFound.add(request);
+        } else {
+          known.takeNotFound(where, false, request.sentAt());
         }
       } catch (ReadFailure failure) {
         if (where.isCore() || (failure.getCode() == 429 && isServersOwn429(request))) {
           throw failure;
         }
-        unproven.put(where, failure);
-        unproven.putIfAbsent(new GroupVersion(where.group(), ""), failure);
-        known.takeFailure(where, failure);
+        takeFailure(where, failure);
         if (failure.getCode() == 503 && known.listedVersions(where).isEmpty()) {
           doubtCompleteness(where.path() + " gave 503");
         }
       }
+    }
+
+    private void takeFailure(GroupVersion where, Throwable failure) {
+      unproven.put(where, failure);
+      unproven.putIfAbsent(where.wholeGroup(), failure);
+      known.takeFailure(where, failure);
     }
 
     private Reply replyTo(VersionFetcher.Request request) {
@@ -330,7 +332,7 @@ final class DiscoveryReader implements DiscoverySource {
           doubted,
           askAgainNanos,
           known.groupsWith(verdict -> verdict == Verdict.SECOND_LOOK),
-          fetcher.late().stream().map(request -> request.where().group()).collect(toImmutableSet()),
+          fetcher.endRead(),
           lateReplies);
     }
 

@@ -13,6 +13,7 @@ import dev.restmapper.internal.wire.GroupVersion;
 import dev.restmapper.internal.wire.JsonBodies;
 import dev.restmapper.internal.wire.ReadFailure;
 import dev.restmapper.internal.wire.Reply;
+import dev.restmapper.internal.wire.Transport;
 import dev.restmapper.internal.wire.Wire;
 import dev.restmapper.internal.wire.WireParser;
 import dev.restmapper.mapping.RestMapping;

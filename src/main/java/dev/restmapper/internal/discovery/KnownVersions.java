@@ -8,6 +8,7 @@ import com.google.common.collect.Iterables;
 import dev.restmapper.internal.discovery.AbsenceRule.Verdict;
 import dev.restmapper.internal.wire.Contents;
 import dev.restmapper.internal.wire.GroupVersion;
+import dev.restmapper.internal.wire.ReadFailure;
 import dev.restmapper.mapping.RestMapping;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -153,12 +154,30 @@ final class KnownVersions {
   }
 
   /**
+   * Whether a 404 for a version has to agree with its group's document.
+   *
+   * @param complete whether it is certain that no version is missing from this table
+   */
+  boolean doubts404(GroupVersion where, boolean complete) {
+    if (!severalServers || BuiltInGroups.contains(where.group())) {
+      return false;
+    }
+    Known known = tableOf(where.isCore()).get(where);
+    if (known == null) {
+      return !complete;
+    }
+    return known.rule.believed().isEmpty()
+        ? !known.isListed()
+        : !known.rule.deniedOnlyBy404(known.inRoot, ticker.read()).isEmpty();
+  }
+
+  /**
    * Takes a 404 for a group version's own document.
    *
-   * @param registered whether its group's document may still have the version
+   * @param registered whether its group's document contradicts that, by naming the version
    */
   void takeNotFound(GroupVersion where, boolean registered, long askedAt) {
-    Known known = tableOf(where.isCore()).get(where);
+    Known known = registered ? known(where) : tableOf(where.isCore()).get(where);
     if (known == null) {
       return;
     }
@@ -169,7 +188,7 @@ final class KnownVersions {
       known.rule.takeOwnDocument(known.inRoot, askedAt, ticker.read());
     }
     logDecision(known, before, 0);
-    if (!known.isListed() && known.rule.believed().isEmpty()) {
+    if (!known.isListed() && known.rule.believed().isEmpty() && !known.rule.isUnloaded()) {
       tableOf(where.isCore()).remove(where);
     }
   }
@@ -185,6 +204,7 @@ final class KnownVersions {
     Known known = tableOf(where.isCore()).get(where);
     if (known != null) {
       log.debug("Nothing is removed from {}: {}", where, failure.getMessage());
+      known.rule.takeFailure();
       // Any other version still has what a root said of it.
       noteAsked(known).failure = known.listing == Listing.BY_NAME ? failure : known.failure;
     }
@@ -201,7 +221,10 @@ final class KnownVersions {
         switch (known.rule.verdict()) {
           case SETTLED, UNPROVEN -> "";
           case SECOND_LOOK -> "; that server may be behind, so what it lacks gets a second look";
-          case HELD -> "; what it lacks is built in, so other servers may still have it";
+          case HELD ->
+              known.rule.isUnloaded()
+                  ? "; its group still names it, so the server may be loading it"
+                  : "; what it lacks is built in, so other servers may still have it";
         };
     log.debug(
         "{} lists {} resources, so of {} mappings there are now {}{}",
@@ -258,12 +281,9 @@ final class KnownVersions {
     Known known = tableOf(where.isCore()).get(where);
     return known != null
         && known.isMissingFromRoot()
+        && !known.rule.believed().isEmpty()
         && !known.rule.awaitsOnlyTime()
         && !BuiltInGroups.contains(where.group());
-  }
-
-  boolean isKnown(GroupVersion where) {
-    return tableOf(where.isCore()).containsKey(where);
   }
 
   boolean isListed(GroupVersion where) {
@@ -317,6 +337,8 @@ final class KnownVersions {
         groups.add(known.where.group());
         if (known.failure != null) {
           failures.put(known.where, known.failure);
+        } else if (known.rule.isUnloaded() && known.rule.verdict() != Verdict.SECOND_LOOK) {
+          failures.put(known.where, new ReadFailure("it is registered, but the server gives 404"));
         }
       }
       catalog = catalog.next(mappings, failures, groups.build());

@@ -8,6 +8,7 @@ import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.fabric8.ModelKinds;
 import dev.restmapper.internal.wire.GroupVersion;
 import dev.restmapper.internal.wire.Reply;
+import dev.restmapper.internal.wire.Transport;
 import dev.restmapper.internal.wire.Wire;
 import dev.restmapper.internal.wire.WireParser;
 import dev.restmapper.mapping.DiscoverySnapshot;

@@ -36,7 +36,7 @@ public record Reading(
    * @param doubted the groups with a mapping that is missing, and not yet proven absent
    * @param askAgainNanos how soon to read the doubted groups: 0 as soon as back-off allows, and
    *     {@link Long#MAX_VALUE} if there is nothing to ask
-   * @param secondLook those of them that are likely to be decided within {@link #TRAIL_NANOS}
+   * @param secondLook those of them that get another look within 1.5 s
    * @param late the groups whose documents have not come in time
    * @param lateReplies the replies that the read left behind; another read collects each
    */
@@ -46,9 +46,6 @@ public record Reading(
       Set<String> secondLook,
       Set<String> late,
       List<CompletableFuture<?>> lateReplies) {
-    /** How far a ready server may trail the others. */
-    public static final long TRAIL_NANOS = AbsenceRule.TRAIL_NANOS;
-
     static final Unfinished NOTHING =
         new Unfinished(Set.of(), Long.MAX_VALUE, Set.of(), Set.of(), List.of());
   }

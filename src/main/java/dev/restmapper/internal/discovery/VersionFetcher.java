@@ -1,5 +1,6 @@
 package dev.restmapper.internal.discovery;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -9,9 +10,9 @@ import dev.restmapper.internal.wire.GroupVersion;
 import dev.restmapper.internal.wire.ReadFailure;
 import dev.restmapper.internal.wire.Reply;
 import java.util.ArrayDeque;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -24,7 +25,9 @@ import java.util.function.Consumer;
  *
  * <p>These requests can reach an extension server, whose faults must not become those of the whole
  * read. The API server holds a request for a hung one for 5 s, so the read goes on without a reply
- * that is slow, and a later read collects it. A {@code Retry-After} binds that one document.
+ * that is slow, and a later read collects it. Until then the group's other replies are kept and
+ * used again; if they were asked for anew, one of them could be late for ever. A {@code
+ * Retry-After} binds that one document.
  */
 final class VersionFetcher {
   /** A request. It is late if it is handed over before its reply has come. */
@@ -37,7 +40,8 @@ final class VersionFetcher {
 
   private final Documents documents;
   private final Scheduler scheduler;
-  private final Map<GroupVersion, Request> late = new HashMap<>();
+  private final Map<GroupVersion, Request> kept = new LinkedHashMap<>();
+  private final Set<GroupVersion> late = new HashSet<>();
   private final Map<GroupVersion, Request> throttled = new HashMap<>();
   private final Set<GroupVersion> slowBefore = new HashSet<>();
 
@@ -46,21 +50,24 @@ final class VersionFetcher {
     this.scheduler = scheduler;
   }
 
-  /** Returns, and forgets, the late requests whose replies have come. */
-  List<Request> collectLate() {
+  /** Begins a read, and returns the kept requests whose replies have come. */
+  List<Request> collect() {
     List<Request> answered =
-        late.values().stream().filter(request -> request.reply().isDone()).toList();
+        kept.values().stream().filter(request -> request.reply().isDone()).toList();
     answered.forEach(request -> late.remove(request.where()));
     return answered;
   }
 
-  boolean hasRepliesToCollect() {
-    return late.values().stream().anyMatch(request -> request.reply().isDone());
+  /** Ends a read, and returns the groups with a late request. Only their requests are kept. */
+  Set<String> endRead() {
+    Set<String> groups = late.stream().map(GroupVersion::group).collect(toImmutableSet());
+    kept.keySet().removeIf(where -> !groups.contains(where.group()));
+    return groups;
   }
 
-  /** The requests that no read has collected yet. */
-  Collection<Request> late() {
-    return late.values();
+  boolean hasRepliesToCollect() {
+    return kept.values().stream()
+        .anyMatch(request -> late.contains(request.where()) && request.reply().isDone());
   }
 
   /**
@@ -111,7 +118,7 @@ final class VersionFetcher {
   }
 
   private CompletableFuture<Request> fetchOne(GroupVersion where, long roundTripNanos) {
-    Request earlier = late.getOrDefault(where, throttled.get(where));
+    Request earlier = kept.getOrDefault(where, throttled.get(where));
     if (earlier != null) {
       return CompletableFuture.completedFuture(earlier);
     }
@@ -120,6 +127,7 @@ final class VersionFetcher {
             where,
             scheduler.read(),
             documents.get(where.path()).thenCompose(reply -> fromApiServer(where, reply)));
+    kept.put(where, request);
     CompletableFuture<Request> handedOver = new CompletableFuture<>();
     long patience =
         2 * roundTripNanos
@@ -143,7 +151,7 @@ final class VersionFetcher {
 
   private void leaveBehind(Request request, CompletableFuture<Request> handedOver) {
     if (handedOver.complete(request)) {
-      late.put(request.where(), request);
+      late.add(request.where());
       if (slowBefore.size() >= MOST_SLOW_REMEMBERED) {
         slowBefore.clear();
       }

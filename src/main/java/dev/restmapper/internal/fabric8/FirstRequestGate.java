@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
  * the JDK's client offers an upgrade to HTTP/2 with its first request, and a second request that is
  * sent meanwhile can stall until its timeout.
  */
-public final class FirstRequestGate {
+final class FirstRequestGate {
   private final AtomicReference<@Nullable CompletableFuture<?>> firstReply =
       new AtomicReference<>();
 
-  public FirstRequestGate(KubernetesClient client) {
+  FirstRequestGate(KubernetesClient client) {
     boolean affected =
         client.getMasterUrl().getProtocol().equals("http")
             && client.getHttpClient().getClass().getName().contains(".jdkhttp.");
@@ -26,7 +26,7 @@ public final class FirstRequestGate {
   }
 
   /** Runs {@code send} now, or on {@code executor} once the first request has ended. */
-  public void pass(CompletableFuture<?> reply, Executor executor, Runnable send) {
+  void pass(CompletableFuture<?> reply, Executor executor, Runnable send) {
     CompletableFuture<?> first = firstReply.compareAndExchange(null, reply);
     if (first == null || first.isDone()) {
       send.run();

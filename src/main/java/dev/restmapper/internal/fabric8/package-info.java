@@ -1,4 +1,4 @@
-/** Workarounds for fabric8. Not API. */
+/** Requests through fabric8's HTTP client, and workarounds for fabric8. Not API. */
 @NullMarked
 package dev.restmapper.internal.fabric8;
 

@@ -70,7 +70,10 @@ final class ReadSchedule {
   /** What the last read was to cover, if it failed. */
   private ReadScope unread = ReadScope.NONE;
 
-  /** The groups of refused misses. Each read takes one, so that no caller hides another's kind. */
+  /**
+   * The groups of refused misses. Each read covers one of them too, or a caller that uses up every
+   * token could keep another caller's new kind from ever being read.
+   */
   private final Set<String> refusedGroups = new LinkedHashSet<>();
 
   ReadSchedule(Scheduler scheduler, long pollNanos) {
@@ -118,7 +121,7 @@ final class ReadSchedule {
     }
   }
 
-  /** Every read finds new groups, so names that the server does not have need no memory. */
+  /** Only groups that the server has are remembered, because any read finds a new group. */
   private static List<String> servedGroupsIn(ReadScope scope, Reading reading) {
     Set<String> served = reading.catalog().groups();
     return (scope.prefixes().isEmpty() ? scope.groups() : served)

@@ -33,6 +33,9 @@ final class Rechecks {
   /** Rest for this many times a read's work, which keeps reads under a fifth of a core. */
   private static final int REST_FACTOR = 5;
 
+  /** Work is measured by the clock, so a pause of the process must not count in full. */
+  private static final long LONGEST_REST_NANOS = MILLISECONDS.toNanos(500);
+
   /** The first few windows of a burst are short, and the later ones 100 ms apart. */
   private final TokenBucket windows = new TokenBucket(3, MILLISECONDS.toNanos(100));
 
@@ -100,7 +103,7 @@ final class Rechecks {
   void readEnded(Reading last, long now) {
     if (reading) {
       reading = false;
-      restEnd = now + REST_FACTOR * last.pace().workNanos();
+      restEnd = now + Math.min(REST_FACTOR * last.pace().workNanos(), LONGEST_REST_NANOS);
       windowEnd = last.error() == null ? windowEnd : Math.min(windowEnd, now);
     }
   }

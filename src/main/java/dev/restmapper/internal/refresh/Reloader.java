@@ -181,7 +181,7 @@ public final class Reloader {
       return Outcome.of(last);
     }
     if (waiter.role == Waiter.Role.LOOKUP) {
-      schedule.callerWaits(published.stale().everyGroup() > 0 ? Cause.RESET : Cause.INVALIDATE);
+      askForReadLocked(waiter, published.stale().everyGroup() > 0 ? Cause.RESET : Cause.INVALIDATE);
     }
     return null;
   }
@@ -194,12 +194,19 @@ public final class Reloader {
     }
     // A catalog that may be incomplete cannot say "no". The read either fails or completes it.
     if (!last.pace().limitsMisses() || budget.admit(now) || !last.complete()) {
-      schedule.callerWaits(Cause.MISS);
+      askForReadLocked(waiter, Cause.MISS);
       return null;
     }
     history.countThrottledMiss();
     schedule.missRefused(waiter.scope, last);
     return missIn(last, waiter, budget.timeUntilToken(now));
+  }
+
+  /** No read can help while a reply in the waiter's group is late, and that reply starts one. */
+  private void askForReadLocked(Waiter waiter, Cause cause) {
+    if (!waiter.awaitsLateReply(published.reading())) {
+      schedule.callerWaits(cause);
+    }
   }
 
   private static Outcome missIn(Reading reading, Waiter waiter, @Nullable Duration retryAfter) {
@@ -290,10 +297,15 @@ public final class Reloader {
     readsBegun++;
     setTimerLocked();
     budget.readBegan(!published.stale().isEmpty());
+    if (!published.stale().isEmpty()) {
+      markStaleLocked(
+          published.stale().before(readsBegun, published.reading().unfinished().late()));
+    }
     ReadSchedule.Due due = schedule.readBegins(began);
     boolean forWaits = due.causes().contains(Cause.AWAIT);
     List<ReadScope> scopes = new ArrayList<>(List.of(due.scope(), published.stale().scope()));
     for (Waiter waiter : waiters) {
+      waiter.readBegan(readsBegun, published.reading());
       if (waiter.role != Waiter.Role.WAIT) {
         scopes.add(waiter.scope.beforeProof());
       } else if (forWaits) {
@@ -324,7 +336,8 @@ public final class Reloader {
   private synchronized ProofRequest proofFor(Catalog catalog, boolean forWaits) {
     long now = now();
     boolean unlimited = !published.reading().pace().limitsMisses();
-    // A miss that names no group pays first, because the read has covered everything for it.
+    // A miss that names no group gets the first token. If it were left without one, it would
+    // start a second read of every group.
     List<Waiter> missing =
         waiters.stream()
             .filter(waiter -> waiter.firstFreshRead <= readsBegun && !waiter.isHit.test(catalog))

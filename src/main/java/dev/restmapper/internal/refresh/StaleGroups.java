@@ -34,6 +34,15 @@ public record StaleGroups(long everyGroup, Map<String, Long> byGroup) {
     return new StaleGroups(everyGroup, more);
   }
 
+  /** A read that goes on with a group's earlier replies cannot be the first to answer for it. */
+  StaleGroups before(long read, Set<String> late) {
+    StaleGroups next = this;
+    for (String group : late) {
+      next = firstUsableRead(group) == read ? next.with(group, read + 1) : next;
+    }
+    return next;
+  }
+
   /** What is still stale after a read: what came later, and the groups that it left undecided. */
   StaleGroups after(long read, Set<String> undecided) {
     Map<String, Long> left = new HashMap<>(Maps.filterValues(byGroup, first -> first > read));

@@ -1,5 +1,7 @@
 package dev.restmapper.internal.refresh;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import dev.restmapper.internal.discovery.Catalog;
 import dev.restmapper.internal.discovery.ReadScope;
 import dev.restmapper.internal.discovery.Reading;
@@ -18,6 +20,9 @@ public final class Waiter {
     /** Takes whatever a read that began after the call has found. */
     REFRESH
   }
+
+  /** Twice the longest gap before a second look. */
+  private static final long PATIENCE_NANOS = SECONDS.toNanos(3);
 
   final Role role;
   final ReadScope scope;
@@ -56,21 +61,34 @@ public final class Waiter {
   }
 
   /**
-   * Whether a read has left a group in its scope to be decided within moments. A caller that names
-   * no group does not wait for a slow extension server, nor for one new CRD after another.
+   * Whether a read has left a group in its scope to be decided within moments. A caller does not
+   * wait for one new CRD after another.
    */
   boolean awaitsDecision(Reading reading, long now) {
-    Reading.Unfinished unfinished = reading.unfinished();
-    if (reading.error() != null) {
-      return false;
-    }
-    if (touches(unfinished.secondLook())) {
-      patienceEnd = Math.min(patienceEnd, now + 2 * Reading.Unfinished.TRAIL_NANOS);
+    if (reading.error() == null && touches(reading.unfinished().secondLook())) {
+      patienceEnd = Math.min(patienceEnd, now + PATIENCE_NANOS);
       if (now < patienceEnd) {
         return true;
       }
     }
-    return !scope.isAll() && touches(unfinished.late());
+    return awaitsLateReply(reading);
+  }
+
+  /** A caller that names no group does not wait for a slow extension server. */
+  boolean awaitsLateReply(Reading reading) {
+    return reading.error() == null && namesLateGroup(reading);
+  }
+
+  private boolean namesLateGroup(Reading reading) {
+    return !scope.isAll() && touches(reading.unfinished().late());
+  }
+
+  /** A read that goes on with replies from before the call is not the fresh one that it needs. */
+  void readBegan(long number, Reading before) {
+    if (namesLateGroup(before)) {
+      firstFreshRead += firstFreshRead == number ? 1 : 0;
+      firstUsableRead += firstUsableRead == number ? 1 : 0;
+    }
   }
 
   private boolean touches(Set<String> groups) {

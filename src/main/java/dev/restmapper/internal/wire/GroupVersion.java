@@ -40,6 +40,10 @@ public record GroupVersion(String group, String version) {
         && !name.contains("..");
   }
 
+  public GroupVersion wholeGroup() {
+    return new GroupVersion(group, "");
+  }
+
   public boolean isCore() {
     return group.isEmpty();
   }

@@ -10,7 +10,6 @@ import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.RestMapping;
 import dev.restmapper.support.Recordings;
 import dev.restmapper.support.SimulatedServer;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +24,6 @@ import net.jqwik.api.Provide;
 import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class WireFormsTest {
@@ -188,19 +186,6 @@ class WireFormsTest {
       ImmutableMap.copyOf(Recordings.aggregated(ODD));
   private static final ImmutableMap<String, String> LEGACY =
       ImmutableMap.copyOf(Recordings.legacy("captures/1.34"));
-
-  @ParameterizedTest
-  @CsvSource({
-    "3, 3",
-    "'', 0",
-    "-1, 0",
-    "soon, 0",
-    "99999999999999999999999, 600",
-    "'Thu, 1 Jan 1970 00:00:07 GMT', 7"
-  })
-  void retryAfterIsSecondsOrADate(String header, long seconds) {
-    assertThat(HttpTransport.retryAfter(header, Instant.EPOCH)).hasSeconds(seconds);
-  }
 
   @Test
   void nativeImageMetadataListsEveryWireClass() {

@@ -1,6 +1,5 @@
-package dev.restmapper.internal.discovery;
+package dev.restmapper.internal.wire;
 
-import dev.restmapper.internal.wire.Reply;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 

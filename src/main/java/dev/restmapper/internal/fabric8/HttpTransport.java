@@ -1,4 +1,4 @@
-package dev.restmapper.internal.discovery;
+package dev.restmapper.internal.fabric8;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -6,10 +6,9 @@ import com.google.common.base.CharMatcher;
 import com.google.common.collect.Comparators;
 import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.internal.concurrent.Scheduler;
-import dev.restmapper.internal.fabric8.DerivedClients;
-import dev.restmapper.internal.fabric8.FirstRequestGate;
 import dev.restmapper.internal.wire.JsonBodies;
 import dev.restmapper.internal.wire.Reply;
+import dev.restmapper.internal.wire.Transport;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.AsyncBody;
