@@ -108,8 +108,30 @@ class AbsenceTest extends SimulatedTest {
     }
   }
 
-  @Test
-  void aVersionThatIsRegisteredAndNeverServedIsAbsentInTheEnd() {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aVersionThatOnlyOneOfSeveralLegacyRootsNamesIsRead(boolean refused) {
+    server.aggregated = false;
+    server.served.add(WIDGET);
+    server.unlistedGroups.add("example.com");
+    SimulatedServer ready = new SimulatedServer();
+    ready.aggregated = false;
+    ready.served.add(WIDGET);
+    AtomicInteger roots = new AtomicInteger();
+    server.override =
+        path ->
+            path.equals("/apis") && roots.incrementAndGet() == 2
+                ? ready.get(path, "", null)
+                : refused && path.contains("example.com") ? reply(503, "starting") : null;
+    DiscoverySnapshot first = cold().refresh();
+    assertThat(first.mappings().contains(WIDGET)).isEqualTo(!refused);
+    assertThat(first.unavailableGroupVersions()).hasSize(refused ? 1 : 0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aVersionThatIsRegisteredAndNeverServedIsAbsentInTheEnd(boolean aggregated) {
+    server.aggregated = aggregated;
     server.served.add(WIDGET);
     server.override = path -> path.equals("/readyz") ? reply(200, "ok") : null;
     server.startWithout(CRD_GROUPS);

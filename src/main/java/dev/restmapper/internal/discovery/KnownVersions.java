@@ -50,6 +50,9 @@ final class KnownVersions {
     List<RestMapping> inRoot = List.of();
     @Nullable Throwable failure;
 
+    /** Whether documents have so far given its name and nothing else. */
+    boolean unread = true;
+
     /** Its place in the order of asking for own documents; 0 if its own was never asked for. */
     long lastAsked;
 
@@ -61,6 +64,11 @@ final class KnownVersions {
     /** Whether it has a mapping that the root lacks, and that its own document has to decide. */
     boolean isMissingFromRoot() {
       return !isListed() || (listing == Listing.WITH_RESOURCES && !inRoot.equals(rule.believed()));
+    }
+
+    /** Whether no root says what it holds. */
+    boolean needsOwnDocument() {
+      return listing == Listing.BY_NAME || unread;
     }
 
     boolean isListed() {
@@ -134,6 +142,7 @@ final class KnownVersions {
       known.inRoot = List.of();
       return;
     }
+    known.unread = false;
     known.failure = contents.failure();
     known.listing = known.failure == null ? Listing.WITH_RESOURCES : Listing.STALE;
     if (known.failure == null) {
@@ -167,7 +176,7 @@ final class KnownVersions {
       return !complete;
     }
     return known.rule.believed().isEmpty()
-        ? !known.isListed()
+        ? known.unread || known.rule.isUnloaded()
         : !known.rule.deniedOnlyBy404(known.inRoot, ticker.read()).isEmpty();
   }
 
@@ -194,6 +203,7 @@ final class KnownVersions {
   }
 
   private Known noteAnswered(Known known) {
+    known.unread = false;
     known.listing = known.isListed() ? known.listing : Listing.NOT_LISTED;
     known.failure = known.listing == Listing.STALE ? known.failure : null;
     return noteAsked(known);
@@ -206,7 +216,7 @@ final class KnownVersions {
       log.debug("Nothing is removed from {}: {}", where, failure.getMessage());
       known.rule.takeFailure();
       // Any other version still has what a root said of it.
-      noteAsked(known).failure = known.listing == Listing.BY_NAME ? failure : known.failure;
+      noteAsked(known).failure = known.needsOwnDocument() ? failure : known.failure;
     }
   }
 
@@ -238,7 +248,7 @@ final class KnownVersions {
   /** The versions of a legacy root that are in the scope, or have never been read. */
   List<GroupVersion> legacyVersionsToRead(ReadScope scope) {
     return all()
-        .filter(known -> known.listing == Listing.BY_NAME)
+        .filter(Known::needsOwnDocument)
         .filter(known -> known.lastAsked == 0 || scope.includes(known.where.group()))
         .map(known -> known.where)
         .toList();
