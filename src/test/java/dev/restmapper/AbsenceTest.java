@@ -56,7 +56,8 @@ class AbsenceTest extends SimulatedTest {
     server.startWithout(CRD_GROUPS);
     assertUnavailable(mapper::refresh);
     clock.advance(3_600_000);
-    assertThat(mapper.snapshot()).isSameAs(before);
+    assertThat(mapper.snapshot().mappings()).isEqualTo(before.mappings());
+    assertThat(mapper.snapshot().unavailableGroupVersions()).hasSize(aggregated ? 0 : 2);
     assertUnavailable(() -> mapper.find(new GroupKind("example.com", "Other")));
     assertUnavailable(() -> mapper.resolve("others"));
 
@@ -164,6 +165,22 @@ class AbsenceTest extends SimulatedTest {
     server.override = path -> path.equals("/readyz") ? reply(200, "ok") : null;
     assertThat(mapper.refresh().mappings()).contains(WIDGET);
     assertThat(clock.millis()).isLessThanOrEqualTo(3000);
+  }
+
+  @Test
+  void aLegacyVersionThatWasRefusedIsUnavailableWhenTheRootNamesItAgain() {
+    server.aggregated = false;
+    server.served.add(WIDGET);
+    DynamicRestMapper mapper = warm();
+    server.startWithout(CRD_GROUPS);
+    server.inFlight =
+        path -> {
+          if (path.equals("/apis/example.com/v1")) {
+            server.startWithout();
+          }
+        };
+    assertThat(mapper.refresh().unavailableGroupVersions()).containsExactly("example.com/v1");
+    assertThat(mapper.refresh().unavailableGroupVersions()).isEmpty();
   }
 
   @Test

@@ -298,7 +298,7 @@ final class DiscoveryReader implements DiscoverySource {
     private void takeFailure(GroupVersion where, Throwable failure) {
       unproven.put(where, failure);
       unproven.putIfAbsent(where.wholeGroup(), failure);
-      known.takeFailure(where, failure);
+      known.takeFailure(where, failure, named.isLegacy());
     }
 
     private Reply replyTo(VersionFetcher.Request request) {

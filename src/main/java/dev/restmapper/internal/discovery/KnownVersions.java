@@ -66,11 +66,6 @@ final class KnownVersions {
       return !isListed() || (listing == Listing.WITH_RESOURCES && !inRoot.equals(rule.believed()));
     }
 
-    /** Whether no root says what it holds. */
-    boolean needsOwnDocument() {
-      return listing == Listing.BY_NAME || unread;
-    }
-
     boolean isListed() {
       return listing != Listing.LEFT_OUT && listing != Listing.NOT_LISTED;
     }
@@ -209,14 +204,17 @@ final class KnownVersions {
     return noteAsked(known);
   }
 
-  /** Notes why a group version's own document has not come. */
-  void takeFailure(GroupVersion where, Throwable failure) {
+  /**
+   * Notes why a group version's own document has not come.
+   *
+   * @param legacy whether that makes it unavailable, because no root says what it holds
+   */
+  void takeFailure(GroupVersion where, Throwable failure, boolean legacy) {
     Known known = tableOf(where.isCore()).get(where);
     if (known != null) {
       log.debug("Nothing is removed from {}: {}", where, failure.getMessage());
       known.rule.takeFailure();
-      // Any other version still has what a root said of it.
-      noteAsked(known).failure = known.needsOwnDocument() ? failure : known.failure;
+      noteAsked(known).failure = legacy ? failure : known.failure;
     }
   }
 
@@ -248,7 +246,7 @@ final class KnownVersions {
   /** The versions of a legacy root that are in the scope, or have never been read. */
   List<GroupVersion> legacyVersionsToRead(ReadScope scope) {
     return all()
-        .filter(Known::needsOwnDocument)
+        .filter(known -> known.listing == Listing.BY_NAME || known.unread)
         .filter(known -> known.lastAsked == 0 || scope.includes(known.where.group()))
         .map(known -> known.where)
         .toList();
