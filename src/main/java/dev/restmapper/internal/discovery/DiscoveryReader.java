@@ -96,8 +96,9 @@ final class DiscoveryReader implements DiscoverySource {
 
   @Override
   public CompletableFuture<Reading> read(
-      ReadScope scope, Function<Catalog, ProofRequest> proofFor) {
-    return CompletableFuture.supplyAsync(() -> new Read(scope), documents)
+      ReadScope scope, boolean background, Function<Catalog, ProofRequest> proofFor) {
+    return CompletableFuture.supplyAsync(
+            () -> new Read(scope, background && severalServers), documents)
         .thenComposeAsync(read -> read.run(proofFor), documents);
   }
 
@@ -109,6 +110,13 @@ final class DiscoveryReader implements DiscoverySource {
   /** The state of one read. */
   private final class Read {
     private final ReadScope scope;
+
+    /**
+     * Whether steps 1 and 3 may send a request again. No other step does: steps 2 and 4 can reach
+     * an extension server that hangs, and step 5 is meant to hear from a server that is starting.
+     */
+    private final boolean hedged;
+
     private final long start = scheduler.read();
     private long roundTripNanos;
     private boolean coreWasRead;
@@ -127,8 +135,9 @@ final class DiscoveryReader implements DiscoverySource {
     /** The 404s that are in doubt, until their groups' documents have been asked for. */
     private final Queue<VersionFetcher.Request> notFound = new ArrayDeque<>();
 
-    Read(ReadScope scope) {
+    Read(ReadScope scope, boolean hedged) {
       this.scope = scope;
+      this.hedged = hedged;
     }
 
     CompletableFuture<Reading> run(Function<Catalog, ProofRequest> proofFor) {
@@ -142,7 +151,7 @@ final class DiscoveryReader implements DiscoverySource {
 
     private CompletableFuture<Void> readRoots() {
       coreWasRead = !rootsWereRead || scope.isAll() || (scope.includes("") && !core.isLegacy());
-      return takeRoots(coreWasRead ? List.of(core, named) : List.of(named))
+      return takeRoots(coreWasRead ? List.of(core, named) : List.of(named), hedged)
           .thenRun(
               () -> {
                 rootsWereRead = true;
@@ -152,7 +161,7 @@ final class DiscoveryReader implements DiscoverySource {
     }
 
     /** Asks for the roots at once. If several fail, the longest {@code Retry-After} binds. */
-    private CompletableFuture<Void> takeRoots(List<RootDocument> roots) {
+    private CompletableFuture<Void> takeRoots(List<RootDocument> roots, boolean hedge) {
       long askedAt = scheduler.read();
       Consumer<RootDocument.Listed> take =
           listed -> {
@@ -161,7 +170,7 @@ final class DiscoveryReader implements DiscoverySource {
           };
       List<CompletableFuture<Optional<Throwable>>> outcomes =
           roots.stream()
-              .map(root -> root.read().thenAccept(listed -> listed.ifPresent(take)))
+              .map(root -> root.read(hedge).thenAccept(listed -> listed.ifPresent(take)))
               .map(
                   read ->
                       read.handle(
@@ -178,7 +187,7 @@ final class DiscoveryReader implements DiscoverySource {
     }
 
     private CompletableFuture<Void> readLegacyVersions() {
-      return fetch(known.legacyVersionsToRead(scope));
+      return fetch(known.legacyVersionsToRead(scope), false);
     }
 
     private CompletableFuture<Void> askAboutMissingVersions(List<GroupVersion> missing) {
@@ -186,7 +195,7 @@ final class DiscoveryReader implements DiscoverySource {
         return done();
       }
       List<GroupVersion> batch = missing.subList(0, Math.min(PROOFS_AT_A_TIME, missing.size()));
-      return fetch(batch)
+      return fetch(batch, hedged)
           .thenCompose(
               step -> {
                 if (batch.stream().noneMatch(known::rootLeavesOut)) {
@@ -200,8 +209,8 @@ final class DiscoveryReader implements DiscoverySource {
     }
 
     private CompletableFuture<Void> prove(ProofRequest request) {
-      return fetch(request.documents().stream().flatMap(this::requestsToProve).toList())
-          .thenCompose(step -> fetch(unlistedVersions()))
+      return fetch(request.documents().stream().flatMap(this::requestsToProve).toList(), false)
+          .thenCompose(step -> fetch(unlistedVersions(), false))
           .thenCompose(
               step ->
                   completeness == Completeness.REFUSED
@@ -243,20 +252,20 @@ final class DiscoveryReader implements DiscoverySource {
       }
       completeness = Completeness.REFUSED;
       return StartupCheck.run(documents, scheduler)
-          .thenCompose(step -> takeRoots(Collections.nCopies(ROOTS_FOR_COMPLETENESS, named)))
+          .thenCompose(step -> takeRoots(Collections.nCopies(ROOTS_FOR_COMPLETENESS, named), false))
           .thenCompose(step -> readLegacyVersions())
           .thenRun(() -> completeness = Completeness.PROVEN);
     }
 
     /** Fetches own documents, and then the group's document for each 404 that is in doubt. */
-    private CompletableFuture<Void> fetch(List<GroupVersion> wanted) {
-      return fetchOnce(wanted.stream())
-          .thenCompose(step -> fetchOnce(notFound.stream().map(r -> r.where().wholeGroup())))
+    private CompletableFuture<Void> fetch(List<GroupVersion> wanted, boolean hedge) {
+      return fetchOnce(wanted.stream(), hedge)
+          .thenCompose(step -> fetchOnce(notFound.stream().map(r -> r.where().wholeGroup()), hedge))
           .thenRun(() -> Iterables.consumingIterable(notFound).forEach(this::takeDoubted404));
     }
 
-    private CompletableFuture<Void> fetchOnce(Stream<GroupVersion> wanted) {
-      return fetcher.fetch(wanted.filter(asked::add).toList(), roundTripNanos, this::take);
+    private CompletableFuture<Void> fetchOnce(Stream<GroupVersion> wanted, boolean hedge) {
+      return fetcher.fetch(wanted.filter(asked::add).toList(), roundTripNanos, hedge, this::take);
     }
 
     private void takeDoubted404(VersionFetcher.Request request) {

@@ -10,6 +10,7 @@ import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.wire.Contents;
 import dev.restmapper.internal.wire.GroupVersion;
+import dev.restmapper.internal.wire.Hedging;
 import dev.restmapper.internal.wire.JsonBodies;
 import dev.restmapper.internal.wire.ReadFailure;
 import dev.restmapper.internal.wire.Reply;
@@ -40,6 +41,7 @@ final class Documents implements Executor {
   private static final long REQUEST_COST_NANOS = MILLISECONDS.toNanos(2);
 
   private final Transport transport;
+  private final Hedging hedging;
   private final Scheduler scheduler;
   private final Executor inOrder;
   private final Queue<CompletableFuture<Reply>> inFlight = new ConcurrentLinkedQueue<>();
@@ -49,6 +51,7 @@ final class Documents implements Executor {
 
   Documents(Transport transport, Scheduler scheduler) {
     this.transport = transport;
+    hedging = new Hedging(transport, scheduler);
     this.scheduler = scheduler;
     inOrder = MoreExecutors.newSequentialExecutor(scheduler);
   }
@@ -73,11 +76,12 @@ final class Documents implements Executor {
   }
 
   CompletableFuture<Reply> get(String path) {
-    return get(path, JSON, null);
+    return get(path, JSON, null, false);
   }
 
-  CompletableFuture<Reply> get(String path, String accept, @Nullable String etag) {
-    CompletableFuture<Reply> sent = transport.get(path, accept, etag);
+  CompletableFuture<Reply> get(String path, String accept, @Nullable String etag, boolean hedged) {
+    CompletableFuture<Reply> sent =
+        hedged ? hedging.get(path, accept, etag) : hedging.getOnce(path, accept, etag);
     workNanos += REQUEST_COST_NANOS;
     inFlight.add(sent);
     if (cancelled) {

@@ -57,9 +57,9 @@ public final class MockAwareDiscovery implements DiscoverySource {
 
   @Override
   public CompletableFuture<Reading> read(
-      ReadScope scope, Function<Catalog, ProofRequest> proofFor) {
+      ReadScope scope, boolean background, Function<Catalog, ProofRequest> proofFor) {
     return reader
-        .read(scope, proofFor)
+        .read(scope, background, proofFor)
         .thenComposeAsync(
             reading -> {
               if (!reading.catalog().groups().isEmpty() || reading.error() == null) {

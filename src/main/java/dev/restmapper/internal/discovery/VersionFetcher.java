@@ -19,6 +19,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * Fetches the own documents of groups and group versions, a few at a time. Not thread-safe.
@@ -77,7 +78,7 @@ final class VersionFetcher {
    * @param roundTripNanos how long the root documents took, as a measure of the server's speed
    */
   CompletableFuture<Void> fetch(
-      List<GroupVersion> wanted, long roundTripNanos, Consumer<Request> receiver) {
+      List<GroupVersion> wanted, long roundTripNanos, boolean hedged, Consumer<Request> receiver) {
     throttled
         .values()
         .removeIf(
@@ -88,14 +89,14 @@ final class VersionFetcher {
     for (int i = 0; i < lanes.length; i++) {
       CompletableFuture<Void> lane = new CompletableFuture<>();
       lanes[i] = lane;
-      fetchNext(queue, roundTripNanos, receiver, lane);
+      fetchNext(queue, where -> fetchOne(where, roundTripNanos, hedged), receiver, lane);
     }
     return CompletableFuture.allOf(lanes);
   }
 
   private void fetchNext(
       Queue<GroupVersion> queue,
-      long roundTripNanos,
+      Function<GroupVersion, CompletableFuture<Request>> fetchOne,
       Consumer<Request> receiver,
       CompletableFuture<Void> lane) {
     GroupVersion where = queue.poll();
@@ -105,10 +106,9 @@ final class VersionFetcher {
     }
     var unused =
         CompletableFuture.completedFuture(where)
-            .thenCompose(next -> fetchOne(next, roundTripNanos))
+            .thenCompose(fetchOne)
             .thenAcceptAsync(
-                receiver.andThen(request -> fetchNext(queue, roundTripNanos, receiver, lane)),
-                documents)
+                receiver.andThen(request -> fetchNext(queue, fetchOne, receiver, lane)), documents)
             .exceptionally(
                 error -> {
                   queue.clear();
@@ -117,7 +117,8 @@ final class VersionFetcher {
                 });
   }
 
-  private CompletableFuture<Request> fetchOne(GroupVersion where, long roundTripNanos) {
+  private CompletableFuture<Request> fetchOne(
+      GroupVersion where, long roundTripNanos, boolean hedged) {
     Request earlier = kept.getOrDefault(where, throttled.get(where));
     if (earlier != null) {
       return CompletableFuture.completedFuture(earlier);
@@ -126,7 +127,9 @@ final class VersionFetcher {
         new Request(
             where,
             scheduler.read(),
-            documents.get(where.path()).thenCompose(reply -> fromApiServer(where, reply)));
+            documents
+                .get(where.path(), Documents.JSON, null, hedged)
+                .thenCompose(reply -> fromApiServer(where, reply)));
     kept.put(where, request);
     CompletableFuture<Request> handedOver = new CompletableFuture<>();
     long patience =

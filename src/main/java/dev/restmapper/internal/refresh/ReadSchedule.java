@@ -29,7 +29,11 @@ final class ReadSchedule {
   static final long NEVER = Long.MAX_VALUE;
 
   /** A read that is due: every cause that has come due, the most urgent first, and their scope. */
-  record Due(List<Cause> causes, ReadScope scope) {}
+  record Due(List<Cause> causes, ReadScope scope) {
+    boolean isBackground() {
+      return Set.of(Cause.WATCH, Cause.POLL, Cause.RETRY).containsAll(causes);
+    }
+  }
 
   private static final Duration FIRST_BACKOFF = Duration.ofMillis(250);
   private static final long SHORTEST_WAIT_GAP_NANOS = MILLISECONDS.toNanos(100);

@@ -320,7 +320,7 @@ public final class Reloader {
         read.scope());
     var unused =
         source
-            .read(read.scope(), catalog -> proofFor(catalog, forWaits))
+            .read(read.scope(), read.isBackground(), catalog -> proofFor(catalog, forWaits))
             .whenCompleteAsync(
                 (reading, error) ->
                     endRead(
