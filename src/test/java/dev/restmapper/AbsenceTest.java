@@ -94,8 +94,10 @@ class AbsenceTest extends SimulatedTest {
     server.override = path -> path.equals("/readyz") ? reply(403, "forbidden") : null;
     server.startWithout(CRD_GROUPS);
     server.stopRefusing();
-    // A root that changes, and still lacks the version, says nothing about it.
-    clock.schedule(MILLISECONDS.toNanos(100), () -> server.served.add(kind("a.test", "v1", "A")));
+    for (int millis = 100; millis < loadMillis; millis += 1000) {
+      RestMapping loaded = kind("g" + millis + ".test", "v1", "A");
+      clock.schedule(MILLISECONDS.toNanos(millis), () -> server.served.add(loaded));
+    }
     clock.schedule(MILLISECONDS.toNanos(loadMillis), server::startWithout);
     var lookups =
         List.of(cold().findAsync(WIDGET.gvk()), cold().findAsync(WIDGET.gvk().groupKind()));
@@ -131,16 +133,38 @@ class AbsenceTest extends SimulatedTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void aVersionThatIsRegisteredAndNeverServedIsAbsentInTheEnd(boolean aggregated) {
+  void aCrdThatIsNotYetEstablishedIsAbsentAndNotUnavailable(boolean aggregated) {
     server.aggregated = aggregated;
     server.served.add(WIDGET);
     server.override = path -> path.equals("/readyz") ? reply(200, "ok") : null;
     server.startWithout(CRD_GROUPS);
     server.stopRefusing();
-    DynamicRestMapper mapper = cold(options -> options.pollInterval(Duration.ofSeconds(30)));
-    assertUnavailable(() -> mapper.find(WIDGET.gvk()));
+    DynamicRestMapper mapper = cold();
+    assertThat(mapper.find(WIDGET.gvk())).isEmpty();
+    assertThat(clock.millis()).isBetween(2500L, 2600L);
+    clock.restartStopwatch();
+    assertThat(mapper.find(WIDGET.gvk().groupKind())).isEmpty();
+    assertThat(clock.millis()).isZero();
+    assertThat(mapper.snapshot().unavailableGroupVersions()).isEmpty();
+    server.startWithout();
+    assertThat(mapper.find(WIDGET.gvk())).contains(WIDGET);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aKindWhoseCrdComesBackAndIsNeverEstablishedGoesInTheEnd(boolean aggregated) {
+    server.aggregated = aggregated;
+    server.served.add(WIDGET);
+    DynamicRestMapper mapper = polling();
+    server.override = path -> path.equals("/readyz") ? reply(200, "ok") : null;
+    server.startWithout(CRD_GROUPS);
+    server.stopRefusing();
+    mapper.invalidate("example.com");
+    clock.advance(80_000);
+    assertThat(mapper.find(WIDGET.gvk())).contains(WIDGET);
+    assertUnavailable(() -> mapper.find(new GroupKind("example.com", "Other")));
     assertThat(mapper.find(GADGET.gvk())).isEmpty();
-    clock.advance(83_000);
+    clock.advance(3000);
     assertThat(mapper.find(WIDGET.gvk())).isEmpty();
     assertThat(mapper.snapshot().unavailableGroupVersions()).isEmpty();
   }

@@ -88,6 +88,7 @@ final class AbsenceRule {
   private long askAgainAt;
 
   private int unloadedLooks;
+  private boolean rootChangedSinceLook;
 
   private Set<RestMapping> missingBuiltIns = Set.of();
   private int builtInProofs;
@@ -127,8 +128,9 @@ final class AbsenceRule {
     return unloadedLooks > 0;
   }
 
-  /** Takes what a root document lists for this group version. */
+  /** Takes what a root document lists for this group version, each time that the root changes. */
   void takeRoot(List<RestMapping> listed, long askedAt, long now) {
+    rootChangedSinceLook = true;
     if (!isUnloaded() || !listed.isEmpty()) {
       take(listed, false, askedAt, now);
     }
@@ -155,8 +157,8 @@ final class AbsenceRule {
   }
 
   /**
-   * Takes a 404 for a version that its group's document still has. Either the server has not loaded
-   * its CRDs yet, or the last one was deleted a moment ago and the group's document will follow.
+   * Takes a 404 for a version that its group's document has. The server may not have loaded its
+   * CRDs yet. Or the version's last CRD was deleted a moment ago, or its first is not established.
    *
    * @param inRoot what the root document lists for it
    */
@@ -165,15 +167,21 @@ final class AbsenceRule {
     boolean counts = !isUnloaded() || askedAt - askAgainAt >= 0;
     int looks = unloadedLooks + (counts ? 1 : 0);
     long nextLook = counts ? now + (FIRST_UNLOADED_GAP_NANOS << unloadedLooks) : askAgainAt;
-    if (looks > MOST_UNLOADED_LOOKS) {
+    boolean callersCanWait = nextLook - now <= TRAIL_NANOS;
+    // A server that loads CRDs keeps adding to its root. If it has stopped, and no mapping is at
+    // stake, the callers get their "no": several servers take 5 s to establish any new CRD.
+    boolean isNotEstablished =
+        counts && !callersCanWait && !rootChangedSinceLook && believed.isEmpty();
+    if (isNotEstablished || looks > MOST_UNLOADED_LOOKS) {
       takeOwnDocument(inRoot, askedAt, now);
       return;
     }
     // The group's document stands in as a witness for whatever only the 404 denies.
     takeOwnDocument(Orders.merge(believed, inRoot, deniedOnlyBy404(inRoot, now)), askedAt, now);
     unloadedLooks = looks;
+    rootChangedSinceLook = rootChangedSinceLook && !counts;
     askAgainAt = nextLook;
-    verdict = nextLook - now <= TRAIL_NANOS ? Verdict.SECOND_LOOK : Verdict.HELD;
+    verdict = callersCanWait ? Verdict.SECOND_LOOK : Verdict.HELD;
   }
 
   /** The mappings that the root neither lists nor replaces, and that nobody reports deleted. */
