@@ -62,7 +62,7 @@ class HedgingTest extends SimulatedTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"/api, 1", "/apis, 1", "/apis, 2", V1 + ", 1", V1 + ", 2", GROUP + ", 2"})
+  @CsvSource({"/api, 1", "/apis, 1", "/apis, 4", V1 + ", 1", V1 + ", 2", GROUP + ", 2"})
   void aHeldRequestDelaysADeletionOnlyUntilItIsSentAgain(String path, int times) {
     DynamicRestMapper mapper = polling();
     server.served.remove(WIDGET);
@@ -75,12 +75,12 @@ class HedgingTest extends SimulatedTest {
   }
 
   @Test
-  void aRequestIsSentThreeTimesAtMost() {
+  void aRequestIsSentFiveTimesAtMost() {
     polling();
     hold("/apis", 100);
     startOfPoll();
     clock.advance(9000);
-    assertThat(held).hasSize(3);
+    assertThat(held).hasSize(5);
   }
 
   @Test

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 public final class Hedging {
   private static final long PATIENCE_NANOS = MILLISECONDS.toNanos(150);
 
-  /** One for each server of a usual control plane. */
-  private static final int MOST_TRIES = 3;
+  /** Five fit in a second, and 1 time in 243 do all of them reach the same one of three servers. */
+  private static final int MOST_TRIES = 5;
 
   private final Transport transport;
   private final Scheduler scheduler;
