@@ -135,7 +135,9 @@ class DiscoveryIT {
         DynamicRestMapper.builder(nobody).pollInterval(Duration.ofMillis(500)).build()) {
       assertThat(mapper.find(new GroupKind(group, "Widget"))).isPresent();
       // A kind that has only just come would get a second look first.
-      Waits.until(() -> mapper.status().reloads().get("poll") >= 4);
+      Waits.holds(
+          Duration.ofMillis(1500),
+          () -> assertThat(mapper.find(new GroupKind(group, "Widget"))).isPresent());
       Crds.uninstall(server.admin(), Crds.widgets(group));
       long polls = mapper.status().reloads().get("poll");
       // One poll may have been under way.
@@ -152,10 +154,7 @@ class DiscoveryIT {
     try (var mapper =
         DynamicRestMapper.builder(server.admin()).pollInterval(Duration.ZERO).watchCrds().build()) {
       mapper.snapshot();
-      Waits.until(
-          () ->
-              mapper.status().watchState() == WatchState.ACTIVE
-                  && mapper.status().reloads().get("watch") >= 7);
+      Waits.untilOnlyEventsCauseReads(mapper);
       server.admin().resource(Crds.widgets(group)).create();
       Waits.until(() -> mapper.snapshot().find(new GroupKind(group, "Widget")).isPresent());
       server.admin().resource(Crds.widgets(group)).delete();

@@ -55,10 +55,7 @@ class PlainMockTest {
       try (var mapper =
           DynamicRestMapper.builder(client).pollInterval(Duration.ZERO).watchCrds().build()) {
         mapper.snapshot();
-        Waits.until(
-            () ->
-                mapper.status().watchState() == WatchState.ACTIVE
-                    && mapper.status().reloads().get("watch") >= 7);
+        Waits.untilOnlyEventsCauseReads(mapper);
         client.resource(Crds.widgets("example.com")).create();
         Waits.until(() -> mapper.snapshot().find(WIDGET).isPresent());
         client.resource(Crds.widgets("example.com")).delete();

@@ -233,6 +233,9 @@ class MappedClientTest {
     @Test
     void writingAnApiServiceInvalidatesItsGroup() {
       client.mapper().snapshot();
+      server.expectCustomResource(
+          CustomResourceDefinitionContext.fromCrd(Crds.widgets("example.com")));
+      assertThat(client.mapper().snapshot().find(new GroupKind("example.com", "Widget"))).isEmpty();
       client
           .resource(
               new APIServiceBuilder()
@@ -241,8 +244,6 @@ class MappedClientTest {
                   .endMetadata()
                   .build())
           .create();
-      server.expectCustomResource(
-          CustomResourceDefinitionContext.fromCrd(Crds.widgets("example.com")));
       assertThat(client.mapper().snapshot().find(new GroupKind("example.com", "Widget")))
           .isPresent();
     }

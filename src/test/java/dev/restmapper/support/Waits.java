@@ -3,6 +3,8 @@ package dev.restmapper.support;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.restmapper.DynamicRestMapper;
+import dev.restmapper.WatchState;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.util.Collections;
@@ -46,6 +48,13 @@ public final class Waits {
       assertThatCode(check::run).doesNotThrowAnyException();
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
     } while (end - System.nanoTime() > 0);
+  }
+
+  /** Waits until the CRD watch is up, and the 6.4 s of re-checks that follow its start are over. */
+  public static void untilOnlyEventsCauseReads(DynamicRestMapper mapper) {
+    patiently()
+        .during(Duration.ofSeconds(7))
+        .until(() -> mapper.status().watchState() == WatchState.ACTIVE);
   }
 
   /** Runs a task on several threads that start together, and rethrows any failure. */
