@@ -348,6 +348,10 @@
               <oldVersion><file><path>${api.baseline}</path></file></oldVersion>
               <parameter>
                 <excludes><exclude>dev.restmapper.internal</exclude></excludes>
+                <!-- Both jars are read on the new class path, which lacks internal classes that have moved. -->
+                <ignoreMissingClassesByRegularExpressions>
+                  <regex>dev\.restmapper\.internal\..*</regex>
+                </ignoreMissingClassesByRegularExpressions>
                 <onlyModified>true</onlyModified>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>

@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -21,17 +22,15 @@ class ThreadRefusalTest {
   void workGoesOnOnceThreadsStartAgain(String refusedName) throws Exception {
     AtomicBoolean refusing = new AtomicBoolean(true);
     CountDownLatch refused = new CountDownLatch(1);
-    ThreadFactory limited =
-        body ->
-            new Thread(body) {
-              @Override
-              public synchronized void start() {
-                if (refusing.get() && getName().contains(refusedName)) {
-                  refused.countDown();
-                  throw new OutOfMemoryError("unable to create native thread");
-                }
-                super.start();
+    UnaryOperator<ThreadFactory> limited =
+        factory ->
+            body -> {
+              Thread thread = factory.newThread(body);
+              if (refusing.get() && thread.getName().contains(refusedName)) {
+                refused.countDown();
+                throw new OutOfMemoryError("unable to create native thread");
               }
+              return thread;
             };
     SimulatedServer server = new SimulatedServer();
     try (Logs logs = new Logs();

@@ -42,8 +42,9 @@ public final class Main {
         "/",
         exchange -> {
           try (exchange) {
-            exchange.sendResponseHeaders(200, 0);
-            exchange.getResponseBody().write(APIS.getBytes(UTF_8));
+            boolean root = exchange.getRequestURI().getPath().matches("/apis?");
+            exchange.sendResponseHeaders(root ? 200 : 404, 0);
+            exchange.getResponseBody().write((root ? APIS : "404 page not found").getBytes(UTF_8));
           }
         });
     server.start();

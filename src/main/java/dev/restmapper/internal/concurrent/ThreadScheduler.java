@@ -15,6 +15,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeoutException;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,17 +24,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ThreadScheduler extends Scheduler {
   private record Threads(SharedTimer timer, WorkerPool workers, WorkerPool callbacks) {
-    static Threads named(String name, ThreadFactory factory) {
-      SharedTimer timer = new SharedTimer(daemons(name + "-timer", factory));
+    static Threads named(String name, UnaryOperator<ThreadFactory> wrapper) {
+      SharedTimer timer = new SharedTimer(wrapper.apply(daemons(name + "-timer")));
       return new Threads(
           timer,
-          new WorkerPool(daemons(name + "-worker-%d", factory), timer),
-          new WorkerPool(daemons(name + "-callback-%d", factory), timer));
+          new WorkerPool(wrapper.apply(daemons(name + "-worker-%d")), timer),
+          new WorkerPool(wrapper.apply(daemons(name + "-callback-%d")), timer));
     }
 
-    private static ThreadFactory daemons(String nameFormat, ThreadFactory factory) {
+    private static ThreadFactory daemons(String nameFormat) {
       return new ThreadFactoryBuilder()
-          .setThreadFactory(factory)
+          .setThreadFactory(ThreadScheduler::newThread)
           .setDaemon(true)
           .setNameFormat(nameFormat)
           .build();
@@ -51,12 +52,12 @@ public final class ThreadScheduler extends Scheduler {
   private boolean shutDown;
 
   public ThreadScheduler(String name) {
-    threads = SHARED.computeIfAbsent(name, key -> Threads.named(name, ThreadScheduler::newThread));
+    threads = SHARED.computeIfAbsent(name, key -> Threads.named(name, UnaryOperator.identity()));
   }
 
-  /** A scheduler that shares its threads with no other. */
-  public ThreadScheduler(String name, ThreadFactory factory) {
-    threads = Threads.named(name, factory);
+  /** A scheduler that shares its threads with no other, and makes them through {@code wrapper}. */
+  public ThreadScheduler(String name, UnaryOperator<ThreadFactory> wrapper) {
+    threads = Threads.named(name, wrapper);
   }
 
   /** A shared thread keeps nothing of the thread that happened to start it. */
