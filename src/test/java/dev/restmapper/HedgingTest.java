@@ -130,6 +130,17 @@ class HedgingTest extends SimulatedTest {
   }
 
   @Test
+  void oneSlowReplyDoesNotDelayTheNextTry() {
+    polling();
+    delay(Map.of("/apis", 100));
+    startOfPoll();
+    hold("/api", 100);
+    startOfPoll();
+    clock.advance(150);
+    assertThat(held).hasSize(2);
+  }
+
+  @Test
   void aMissSendsNothingTwice() {
     DynamicRestMapper mapper = warm();
     hold("/apis", 100);

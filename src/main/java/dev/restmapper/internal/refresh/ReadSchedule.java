@@ -19,9 +19,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says when the next read is due, and what it has to cover. It is the earliest of five times, and
- * no sooner than back-off allows: that of a waiting lookup, of the waits, of a re-check after a
- * hint, of another look at a mapping in doubt, and of the poll.
+ * Says when the next read is due, and what it has to cover. It is the earliest of six times, and no
+ * sooner than back-off allows: that of a waiting lookup, of the waits, of a re-check after a hint,
+ * of another look at a mapping in doubt, of the poll, and of the stand-in for a lost watch.
  *
  * <p>Times count from when the mapper was built. Guarded by the reloader's lock.
  */
@@ -42,8 +42,8 @@ final class ReadSchedule {
   /** With jitter, this keeps a legacy poll under one request a second. */
   private static final long NANOS_PER_LEGACY_REQUEST = MILLISECONDS.toNanos(1250);
 
-  /** A CRD watch that has lost its server is stood in for by a quick poll, for a while. */
-  private static final long STAND_IN_POLL_NANOS = MILLISECONDS.toNanos(500);
+  /** A CRD watch that has lost its server is stood in for by reads of the root, for a while. */
+  private static final long STAND_IN_GAP_NANOS = MILLISECONDS.toNanos(250);
 
   private static final long LONGEST_STAND_IN_NANOS = SECONDS.toNanos(30);
 
@@ -143,7 +143,8 @@ final class ReadSchedule {
       return callersCause == Cause.REFRESH ? retryAfterEnd : backoffEnd;
     }
     return Math.max(
-        backoffEnd, Longs.min(nextReadForWaits(), nextRecheck(), nextLookAtDoubts, nextPoll()));
+        backoffEnd,
+        Longs.min(nextReadForWaits(), nextRecheck(), nextLookAtDoubts, nextPoll(), nextStandIn()));
   }
 
   /** The gap between reads is half the age of the newest wait. */
@@ -167,13 +168,19 @@ final class ReadSchedule {
   }
 
   private long nextPoll() {
-    boolean standsIn = lastEnd < standInEnd && (pollNanos == 0 || pollNanos > STAND_IN_POLL_NANOS);
-    long interval = standsIn ? STAND_IN_POLL_NANOS : pollNanos;
-    if (last == null || interval == 0) {
+    if (last == null || pollNanos == 0) {
       return NEVER;
     }
-    interval = Math.max(interval, last.pace().legacyRequests() * NANOS_PER_LEGACY_REQUEST);
+    long interval = Math.max(pollNanos, last.pace().legacyRequests() * NANOS_PER_LEGACY_REQUEST);
     return lastPoll + (long) (pollJitter * (double) interval);
+  }
+
+  private long nextStandIn() {
+    if (last == null || lastEnd >= standInEnd) {
+      return NEVER;
+    }
+    return lastEnd
+        + (last.pace().legacyRequests() > 0 ? NANOS_PER_LEGACY_REQUEST : STAND_IN_GAP_NANOS);
   }
 
   /** Notes that a read begins, which serves everything that is due by now. */
@@ -201,6 +208,9 @@ final class ReadSchedule {
     if (nextPoll() <= now) {
       causes.add(Cause.POLL);
       scopes.add(ReadScope.ALL);
+    }
+    if (nextStandIn() <= now) {
+      causes.add(Cause.WATCH);
     }
     lateReplyWaits = false;
     unread = ReadScope.NONE;

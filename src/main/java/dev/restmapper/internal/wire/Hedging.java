@@ -2,8 +2,10 @@ package dev.restmapper.internal.wire;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.google.common.collect.EvictingQueue;
 import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.internal.concurrent.Scheduler;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
@@ -24,8 +26,8 @@ public final class Hedging {
   private final Transport transport;
   private final Scheduler scheduler;
 
-  /** Patience grows with this, so that a server which is merely slow gets no extra requests. */
-  private volatile long lastReplyNanos;
+  /** Two, because one slow reply may have come from the server that is restarting. */
+  private final Queue<Long> lastReplyNanos = EvictingQueue.create(2);
 
   /** A second 503 in a row suggests that there is no other server to reach. */
   private final AtomicBoolean lastGroupWasRefused = new AtomicBoolean();
@@ -39,7 +41,7 @@ public final class Hedging {
   public CompletableFuture<Reply> getOnce(String path, String accept, @Nullable String etag) {
     long sentAt = scheduler.read();
     CompletableFuture<Reply> sent = transport.get(path, accept, etag);
-    var unused = sent.thenRun(() -> lastReplyNanos = scheduler.read() - sentAt);
+    var unused = sent.thenRun(() -> replyTook(scheduler.read() - sentAt));
     return sent;
   }
 
@@ -51,6 +53,15 @@ public final class Hedging {
     Race race = new Race(() -> getOnce(path, accept, etag), path.startsWith("/apis/"));
     race.send(1);
     return race.result;
+  }
+
+  private synchronized void replyTook(long nanos) {
+    lastReplyNanos.add(nanos);
+  }
+
+  /** It grows with the replies' times, so a server that is merely slow gets no extra requests. */
+  private synchronized long patienceNanos() {
+    return PATIENCE_NANOS + 2 * lastReplyNanos.stream().min(Long::compare).orElse(0L);
   }
 
   private boolean isFirstRefusalInARow(Reply reply) {
@@ -79,8 +90,7 @@ public final class Hedging {
           };
       // A transport may block while it signs a request, which a timer's thread must not.
       Scheduler.Timer patience =
-          scheduler.schedule(
-              PATIENCE_NANOS + 2 * lastReplyNanos, () -> scheduler.execute(sendNext));
+          scheduler.schedule(patienceNanos(), () -> scheduler.execute(sendNext));
       CompletableFuture<Reply> sent = request.get();
       Futures.after(
           result,
