@@ -17,7 +17,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Background reads behind a balancer that sends some requests to a server that is restarting. */
 class HedgingTest extends SimulatedTest {
@@ -95,11 +94,11 @@ class HedgingTest extends SimulatedTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {V1, GROUP})
-  void aProofThatGets503IsAskedForOnceMore(String path) {
+  @CsvSource({V1 + ", 503", GROUP + ", 503", V1 + ", 403", GROUP + ", 403"})
+  void aProofThatAStartingServerRefusesIsAskedForOnceMore(String path, int code) {
     DynamicRestMapper mapper = polling();
     server.served.remove(WIDGET);
-    server.override = asked -> asked.equals(path) ? reply(503, "starting") : null;
+    server.override = asked -> asked.equals(path) ? reply(code, "starting") : null;
     assertThat(startOfPoll()).filteredOn(path::equals).hasSize(2);
     assertThat(mappings(mapper)).contains(WIDGET);
   }
@@ -138,6 +137,20 @@ class HedgingTest extends SimulatedTest {
     startOfPoll();
     clock.advance(150);
     assertThat(held).hasSize(2);
+  }
+
+  @Test
+  void aLargeRootIsNotAskedForAgainWhileItComes() {
+    delay(Map.of("/apis", 900));
+    DynamicRestMapper mapper = polling();
+    delay(Map.of());
+    assertThat(startOfPoll()).containsExactly("/api 304", "/apis 304");
+    server.served.add(GADGET);
+    delay(Map.of("/apis", 900));
+    assertThat(startOfPoll()).containsExactly("/api 304", "/apis");
+    clock.advance(900);
+    assertThat(server.takeRequests()).isEmpty();
+    assertThat(mappings(mapper)).contains(GADGET);
   }
 
   @Test

@@ -54,15 +54,18 @@ class HighAvailabilityIT {
       throws Exception {
     try (var balancer = new Balancer(plane.servers(), turn, healthCheck);
         var operators = new Operators(plane.server(0), balancer.url(), crds)) {
+      // Each CRD comes a restart ahead of its deletion, so the hold on new kinds is over by then.
+      CustomResourceDefinition doomed = operators.install(plane.server(0));
       for (int i = 0; i < (LONG_FORM ? 6 : 3); i++) {
         KubeApiServer restarting = plane.server(i % 3);
         KubeApiServer other = plane.server((i + 1) % 3);
-        CustomResourceDefinition doomed = operators.install(other);
+        CustomResourceDefinition next = operators.install(other);
         restarting.crash();
         restarting.launch();
         restarting.awaitListening();
         operators.seeDeletion(other, doomed);
         restarting.awaitReady();
+        doomed = next;
       }
       operators.assertNoFalseAbsence("Rolling restart, " + turn + ", health check " + healthCheck);
     }
