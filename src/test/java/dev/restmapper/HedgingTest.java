@@ -61,7 +61,7 @@ class HedgingTest extends SimulatedTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"/api, 1", "/apis, 1", "/apis, 4", V1 + ", 1", V1 + ", 2", GROUP + ", 2"})
+  @CsvSource({"/api, 1", "/apis, 1", "/apis, 2", V1 + ", 1", V1 + ", 2", GROUP + ", 2"})
   void aHeldRequestDelaysADeletionOnlyUntilItIsSentAgain(String path, int times) {
     DynamicRestMapper mapper = polling();
     server.served.remove(WIDGET);
@@ -71,6 +71,20 @@ class HedgingTest extends SimulatedTest {
     clock.advance(150L * times);
     assertThat(mappings(mapper)).doesNotContain(WIDGET);
     assertThat(held).hasSize(times).allMatch(CompletableFuture::isCancelled);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"3, 300", "4, 450"})
+  void theThirdAndFourthTriesGoTogether(int times, int millis) {
+    DynamicRestMapper mapper = polling();
+    server.served.remove(WIDGET);
+    hold("/apis", times);
+    startOfPoll();
+    clock.advance(millis - 1);
+    assertThat(mappings(mapper)).contains(WIDGET);
+    clock.advance(1);
+    assertThat(mappings(mapper)).doesNotContain(WIDGET);
+    assertThat(held).hasSize(times);
   }
 
   @Test

@@ -18,6 +18,12 @@ public final class Hedging {
   /** With a balancer that picks at random, all five reach one of three servers 1 time in 243. */
   private static final int MOST_TRIES = 5;
 
+  /**
+   * Single tries can fall in step with a balancer that takes turns, and reach the same server each
+   * time. Two that are sent together get different servers.
+   */
+  private static final int ROUND_OF_TWO = 3;
+
   private final Transport transport;
   private final Scheduler scheduler;
   private final Patience patience = new Patience();
@@ -45,7 +51,7 @@ public final class Hedging {
    */
   public CompletableFuture<Reply> get(String path, String accept, @Nullable String etag) {
     Race race = new Race(path, () -> getOnce(path, accept, etag));
-    race.sendAndRepeatIfHeld();
+    race.sendRound(1);
     return race.result;
   }
 
@@ -66,13 +72,18 @@ public final class Hedging {
       this.request = request;
     }
 
-    void sendAndRepeatIfHeld() {
-      if (!result.isDone() && triesLeft.get() > 0) {
-        // A transport may block while it signs a request, which a timer's thread must not.
-        Scheduler.Timer timer =
-            scheduler.schedule(
-                patience.nanosFor(path), () -> scheduler.execute(this::sendAndRepeatIfHeld));
-        Futures.after(result, timer::cancel);
+    /** Sends a try, and begins the next round if no reply comes in time. */
+    void sendRound(int round) {
+      if (result.isDone() || triesLeft.get() <= 0) {
+        return;
+      }
+      // A transport may block while it signs a request, which a timer's thread must not.
+      Scheduler.Timer timer =
+          scheduler.schedule(
+              patience.nanosFor(path), () -> scheduler.execute(() -> sendRound(round + 1)));
+      Futures.after(result, timer::cancel);
+      send();
+      if (round == ROUND_OF_TWO) {
         send();
       }
     }
