@@ -75,6 +75,7 @@ final class OrdinaryCalls {
           wrap,
           sent.stream()
               .filter(r -> !Clients.isDiscovery(r) && !r.endsWith("/customresourcedefinitions"))
+              .filter(r -> !isWatchOfAWait(r))
               .map(r -> r.replaceAll("resourceVersion=\\d+", ""))
               .toList());
     }
@@ -83,6 +84,11 @@ final class OrdinaryCalls {
         .filteredOn(result -> !result.startsWith("error"))
         .hasSizeGreaterThan(45);
     assertThat(requests.get(true)).hasSizeGreaterThan(60).isEqualTo(requests.get(false));
+  }
+
+  /** When its list ends a wait, fabric8 races the start of the watch against stopping it. */
+  private static boolean isWatchOfAWait(String request) {
+    return request.matches(".*fieldSelector=metadata\\.name.*timeoutSeconds=\\d+&watch=true");
   }
 
   private void note(Callable<Object> call) {
