@@ -20,9 +20,9 @@ public final class Hedging {
 
   /**
    * Single tries can fall in step with a balancer that takes turns, and reach the same server each
-   * time. Two that are sent together get different servers.
+   * time. So this round sends two together, which get different servers.
    */
-  private static final int ROUND_OF_TWO = 3;
+  private static final int ROUND_WITH_TWO_TRIES = 3;
 
   private final Transport transport;
   private final Scheduler scheduler;
@@ -46,8 +46,9 @@ public final class Hedging {
   }
 
   /**
-   * Sends a request again while it is held, and after a refusal for a group that does not follow
-   * another. Any other reply or failure is the result, and drops the other tries.
+   * Sends a request again while it is held. A request for a group's or a version's document is also
+   * sent again after a 403 or a 503, unless the previous such request was refused too. Any other
+   * reply or failure is the result, and drops the other tries.
    */
   public CompletableFuture<Reply> get(String path, String accept, @Nullable String etag) {
     Race race = new Race(path, () -> getOnce(path, accept, etag));
@@ -83,7 +84,7 @@ public final class Hedging {
               patience.nanosFor(path), () -> scheduler.execute(() -> sendRound(round + 1)));
       Futures.after(result, timer::cancel);
       send();
-      if (round == ROUND_OF_TWO) {
+      if (round == ROUND_WITH_TWO_TRIES) {
         send();
       }
     }

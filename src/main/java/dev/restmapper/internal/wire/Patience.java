@@ -13,7 +13,8 @@ final class Patience {
   private static final long LEAST_NANOS = MILLISECONDS.toNanos(150);
   private static final String ROOT = "/apis";
 
-  // The quicker of two counts, because one reply may have come from the server that holds requests.
+  // Each keeps the last two times. Only the shorter is used, because the other reply may have come
+  // from the server that holds requests.
   private final Queue<Long> anyReplies = EvictingQueue.create(2);
   private final Queue<Long> wholeRoots = EvictingQueue.create(2);
 
