@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.discovery.DeletedCrds;
 import dev.restmapper.internal.discovery.ReadScope;
+import dev.restmapper.internal.fabric8.HttpStreams;
 import dev.restmapper.internal.refresh.Reloader;
 import dev.restmapper.internal.refresh.Waiter;
 import dev.restmapper.internal.watch.CrdWatch;
@@ -75,7 +76,7 @@ final class BackgroundWork {
             reloader.watchConnected(active);
           }
         };
-    CrdWatch started = new CrdWatch(client, scheduler, hints);
+    CrdWatch started = new CrdWatch(HttpStreams.forOneWatch(client, scheduler), scheduler, hints);
     watch = started;
     started.start();
     startCheckingClient();

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.restmapper.internal.fabric8.DerivedClients;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.GroupVersionKind;
@@ -16,6 +15,7 @@ import dev.restmapper.support.KubeApiServer;
 import dev.restmapper.support.Waits;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.BasicBuilder;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.http.Interceptor;
@@ -89,6 +89,11 @@ class DiscoveryIT {
     Interceptor statuses =
         new Interceptor() {
           @Override
+          public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
+            requests.add(request.method() + " " + request.uri().getRawPath());
+          }
+
+          @Override
           public void after(
               HttpRequest request,
               HttpResponse<?> response,
@@ -96,7 +101,7 @@ class DiscoveryIT {
             codes.add(response.code());
           }
         };
-    try (var client = DerivedClients.forInformers(nobody, Runnable::run, statuses);
+    try (var client = Clients.intercepted(nobody.getConfiguration(), statuses);
         var mapper = DynamicRestMapper.create(client)) {
       mapper.snapshot();
       requests.clear();

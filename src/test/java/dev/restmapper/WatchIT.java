@@ -183,7 +183,8 @@ class WatchIT {
       Mirror mirror = watchAs(user);
       awaitState(WatchState.FORBIDDEN);
       Waits.until(
-          () -> requests.stream().filter(request -> request.contains("limit=1")).count() >= 3);
+          () ->
+              requests.stream().filter(request -> request.contains("customresource")).count() >= 3);
       admin.resource(Crds.widgets(group)).create();
       server.grant(user, null, "apiextensions.k8s.io", "list", "watch");
       awaitState(WatchState.ACTIVE);
@@ -249,8 +250,7 @@ class WatchIT {
         new Interceptor() {
           @Override
           public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
-            if (request.uri().toString().contains("timeoutSeconds=600")
-                && watches.incrementAndGet() == 1) {
+            if (request.uri().toString().contains("watch=true") && watches.incrementAndGet() == 1) {
               builder.uri(
                   URI.create(
                       request

@@ -4,11 +4,13 @@ package dev.restmapper.cache;
 public enum CacheState {
   /** Nothing has asked for the kind, or it was stopped. */
   UNWATCHED,
-  /** The server does not have the kind. Its informer starts when it does. */
+  /** The server does not have the kind. Its watch starts when it does. */
   ABSENT,
   /** The first list has not ended. */
   SYNCING,
-  /** The server does not answer, or rejects the credentials. The cache keeps trying. */
+  /**
+   * The server does not answer, or rejects the credentials or a selector. The cache keeps trying.
+   */
   STALLED,
   /** The cache has every object, or every object in the namespaces that it is confined to. */
   SYNCED,
@@ -16,6 +18,6 @@ public enum CacheState {
   PARTIAL,
   /** Nothing of the kind may be listed and watched. */
   DENIED,
-  /** The kind has no list or no watch verb. */
+  /** The kind has no list or no watch verb, or is not served in its pinned version. */
   UNSUPPORTED
 }

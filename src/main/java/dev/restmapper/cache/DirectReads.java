@@ -1,106 +1,178 @@
 package dev.restmapper.cache;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static com.google.common.base.Strings.nullToEmpty;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import com.google.common.base.Ticker;
-import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.internal.concurrent.TokenBucket;
-import dev.restmapper.internal.watch.Probes;
+import dev.restmapper.internal.fabric8.BlockingRequests;
+import dev.restmapper.internal.watch.PageReader;
+import dev.restmapper.internal.watch.Selection;
+import dev.restmapper.internal.watch.ServerObject;
 import dev.restmapper.internal.wire.NotFoundBodies;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.http.HttpClient;
-import io.fabric8.kubernetes.client.http.HttpRequest;
-import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import io.fabric8.kubernetes.client.utils.URLUtils;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one object from the server, and does not take an outdated mapping for a missing object. */
+/** Asks the server itself, and does not take an outdated mapping for a missing object. */
 final class DirectReads {
-  private static final Pattern NAME = Pattern.compile("(?!\\.\\.?$)[\\w.:@+=~-]+");
+  /** An API server's own rule for the name of any object. */
+  private static final Pattern NAME = Pattern.compile("(?!\\.\\.?\\z)[^/%]+");
 
-  private final KubernetesClient client;
-  private final DynamicRestMapper mapper;
-  private final Reads reads;
-  private final Ticker ticker;
+  private static final Pattern SPECIAL_IN_SELECTOR = Pattern.compile("[\\\\,=]");
+
+  /** The server does not serve the URL, which says nothing about any object. */
+  private static final class NotServed extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  private final CacheContext context;
+  private final KindLookup lookup;
+  private final BlockingRequests requests;
+  private final KubernetesSerialization serialization;
 
   /** A type can be listed and give 404 for ever. */
   private final TokenBucket invalidations = new TokenBucket(3, SECONDS.toNanos(10));
 
-  DirectReads(KubernetesClient client, DynamicRestMapper mapper, Reads reads, Ticker ticker) {
-    this.client = client;
-    this.mapper = mapper;
-    this.reads = reads;
-    this.ticker = ticker;
+  DirectReads(KubernetesClient client, CacheContext context, KindLookup lookup) {
+    this.context = context;
+    this.lookup = lookup;
+    requests = new BlockingRequests(client);
+    serialization = client.getKubernetesSerialization();
   }
 
   Optional<GenericKubernetesResource> get(GroupKind kind, @Nullable String namespace, String name) {
     checkArgument(
         NAME.matcher(name).matches(),
-        "The name is empty, or has characters that cannot stand in a URL");
-    RestMapping mapping = reads.lookUpOne(kind, namespace);
-    HttpResponse<String> response = send(mapping, namespace, name);
-    KubernetesSerialization serialization = client.getKubernetesSerialization();
-    if (response.isSuccessful()) {
-      return Optional.of(serialization.unmarshal(response.body(), GenericKubernetesResource.class));
-    }
-    if (response.code() != 404) {
-      throw new KubernetesClientException(
-          "Cannot get " + mapping.gvr() + " " + name + ": HTTP " + response.code(),
-          response.code(),
-          null);
-    }
-    if (!NotFoundBodies.meansNotServed(nullToEmpty(response.body()), serialization)) {
-      return Optional.empty();
-    }
-    if (mayInvalidate()) {
-      mapper.invalidate(kind.group());
-    }
-    if (reads.lookUpOne(kind, namespace).equals(mapping)) {
-      throw new CacheUnavailableException(
-          kind, CacheState.STALLED, mapping.gvr() + " is listed, but not served");
-    }
-    return get(kind, namespace, name);
+        "A name may not be empty, \".\" or \"..\", and may not have a / or a %s in it",
+        "%");
+    return withFreshMapping(
+        kind,
+        () -> lookup.forOne(kind, namespace),
+        mapping -> {
+          String path = context.spec(kind).selection(mapping, namespace).pathOf(name);
+          BlockingRequests.Answer answer =
+              requests.get("get " + mapping.gvr(), path, "", "application/json", Long.MAX_VALUE);
+          checkServed(answer);
+          return answer.code() == 404
+              ? Optional.empty()
+              : Optional.of(
+                  serialization.unmarshal(answer.successBody(), GenericKubernetesResource.class));
+        });
   }
 
-  /** fabric8's own get hides the body of a 404, which tells the two meanings apart. */
-  private HttpResponse<String> send(RestMapping mapping, @Nullable String namespace, String name) {
-    String url =
-        URLUtils.join(
-            client.getMasterUrl().toString(),
-            mapping.gvk().group().isEmpty() ? "api" : "apis",
-            mapping.gvk().apiVersion(),
-            (namespace == null ? "" : "namespaces/" + namespace + "/") + mapping.gvr().resource(),
-            name);
-    HttpClient http = client.getHttpClient();
-    HttpRequest request =
-        http.newHttpRequestBuilder()
-            .uri(url)
-            .timeout(client.getConfiguration().getRequestTimeout(), MILLISECONDS)
-            .build();
-    try {
-      return http.sendAsync(request, String.class).get();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new KubernetesClientException(
-          "Interrupted while getting " + mapping.gvr() + " " + name, e);
-    } catch (ExecutionException e) {
-      throw new KubernetesClientException(
-          "Cannot get " + mapping.gvr() + " " + name + ": " + Probes.describe(e), e);
+  OptionalLong count(GroupKind kind) {
+    return withFreshMapping(kind, () -> lookup.forMany(kind, null), this::count);
+  }
+
+  private OptionalLong count(RestMapping mapping) {
+    Collection<@Nullable String> scopes =
+        mapping.isNamespaced() && context.confined()
+            ? new ArrayList<>(context.namespaces())
+            : Collections.singleton(null);
+    KindSpec spec = context.spec(mapping.gvk().groupKind());
+    long total = 0;
+    for (String namespace : scopes) {
+      PageReader.Page page =
+          firstPage(spec.metadataSelection(mapping, namespace), object -> {}, Long.MAX_VALUE);
+      if (!page.isLast() && page.remaining().isEmpty()) {
+        return OptionalLong.empty();
+      }
+      total += page.items() + page.remaining().orElse(0);
     }
+    return OptionalLong.of(total);
+  }
+
+  /** The state that the cache's copy of a written object is to reach, as of now. */
+  AwaitedWrite presentState(RestMapping mapping, AwaitedWrite write, long deadline) {
+    KindSpec spec = context.spec(mapping.gvk().groupKind());
+    String byName =
+        "metadata.name=" + SPECIAL_IN_SELECTOR.matcher(write.name()).replaceAll("\\\\$0");
+    Selection one =
+        new Selection(
+            mapping.gvr(),
+            write.namespace(),
+            spec.labelSelector(),
+            spec.fieldSelector().isEmpty() ? byName : spec.fieldSelector() + "," + byName,
+            true);
+    List<ServerObject> found = new ArrayList<>();
+    try {
+      firstPage(one, found::add, deadline - context.scheduler().read());
+    } catch (NotServed e) {
+      throw notServed(mapping);
+    }
+    String version =
+        found.stream()
+            .filter(object -> object.name().equals(write.name()))
+            .map(ServerObject::resourceVersion)
+            .findFirst()
+            .orElse(null);
+    return new AwaitedWrite(write.namespace(), write.name(), version);
+  }
+
+  private PageReader.Page firstPage(
+      Selection selection, Consumer<ServerObject> objects, long timeoutNanos) {
+    var request = selection.list(1, "");
+    BlockingRequests.Answer answer =
+        requests.get(
+            "list " + selection, request.path(), request.query(), request.accept(), timeoutNanos);
+    // A list is never about one object, and callers would read a 404 as "there are none".
+    if (answer.code() == 404) {
+      throw new NotServed();
+    }
+    PageReader reader = new PageReader(objects);
+    reader.feed(answer.successBody().getBytes(UTF_8));
+    return reader.finish();
+  }
+
+  private void checkServed(BlockingRequests.Answer answer) {
+    if (answer.code() == 404 && NotFoundBodies.meansNotServed(answer.body(), serialization)) {
+      throw new NotServed();
+    }
+  }
+
+  /** Reads again for as long as a URL that is not served leads to another mapping. */
+  private <T> T withFreshMapping(
+      GroupKind kind, Supplier<RestMapping> findMapping, Function<RestMapping, T> read) {
+    RestMapping mapping = findMapping.get();
+    Optional<String> obstacle = context.spec(kind).whyUnreadable(mapping);
+    if (obstacle.isPresent()) {
+      throw new CacheUnavailableException(kind, CacheState.UNSUPPORTED, obstacle.get());
+    }
+    try {
+      return read.apply(mapping);
+    } catch (NotServed e) {
+      if (mayInvalidate()) {
+        context.mapper().invalidate(kind.group());
+      }
+    }
+    if (findMapping.get().equals(mapping)) {
+      throw notServed(mapping);
+    }
+    return withFreshMapping(kind, findMapping, read);
+  }
+
+  private static CacheUnavailableException notServed(RestMapping mapping) {
+    return new CacheUnavailableException(
+        mapping.gvk().groupKind(),
+        CacheState.STALLED,
+        mapping.gvr() + " is listed, but not served");
   }
 
   private synchronized boolean mayInvalidate() {
-    return invalidations.tryTake(ticker.read());
+    return invalidations.tryTake(context.scheduler().read());
   }
 }

@@ -4,34 +4,42 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.Registration;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.concurrent.ThreadScheduler;
-import dev.restmapper.internal.fabric8.DerivedClients;
+import dev.restmapper.internal.fabric8.HttpStreams;
+import dev.restmapper.internal.wire.StreamTransport;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.NoMatchException;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
-import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Informers for any kind, started on demand, that follow their CRDs as those come, change and go.
+ * Live copies of any kind, started on demand, that follow their CRDs as those come, change and go.
  * It is thread-safe; close it after use.
  *
  * <pre>{@code
@@ -40,8 +48,9 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p><b>What a read costs.</b> The first of a kind costs a probe, a list and a watch, and waits for
- * them; later ones send no request. Each returns copies, in the kind's preferred version.
+ * <p><b>What a read costs.</b> The first of a kind costs a list and a watch, and waits for them;
+ * later ones send no request. The reads of this class parse a copy of each object that they return,
+ * and those of a {@link #view} parse nothing.
  *
  * <p><b>What a read throws.</b> An answer is complete, so an empty one means that the objects do
  * not exist. Otherwise a read throws {@link CacheUnavailableException}, or the mapper's {@link
@@ -53,32 +62,17 @@ public final class DynamicResourceCache implements AutoCloseable {
   private static final CacheStatus UNWATCHED =
       new CacheStatus(CacheState.UNWATCHED, "nothing has asked for it");
 
-  private final KubernetesClient client;
-  private final Scheduler scheduler;
-  private final Kinds kinds;
-  private final Reads reads;
+  private final CacheContext context;
+  private final WatchedKinds kinds;
+  private final CompleteReads reads;
   private final DirectReads direct;
 
-  private DynamicResourceCache(Builder options, Scheduler scheduler) {
-    client = options.client;
-    this.scheduler = scheduler;
-    Setting setting =
-        new Setting(
-            DerivedClients.forInformers(
-                client, scheduler, new WatchRetry(scheduler, this::watches)),
-            options.mapper,
-            scheduler,
-            new ProbeQueue(scheduler),
-            options.namespaces,
-            options.confined,
-            options.wholeTransform());
-    kinds = new Kinds(setting, Scheduler.nanos(options.idleTimeout), options.eagerLimit);
-    reads = new Reads(setting, kinds, Scheduler.nanos(options.syncTimeout));
-    direct = new DirectReads(client, options.mapper, reads, scheduler);
-  }
-
-  private boolean watches(URI uri) {
-    return kinds.watches(uri);
+  private DynamicResourceCache(Builder options, CacheContext context) {
+    this.context = context;
+    kinds = new WatchedKinds(context, Scheduler.nanos(options.idleTimeout), options.eagerLimit);
+    KindLookup lookup = new KindLookup(context, kinds);
+    direct = new DirectReads(options.client, context, lookup);
+    reads = new CompleteReads(context, kinds, lookup, direct, Scheduler.nanos(options.syncTimeout));
   }
 
   /**
@@ -91,6 +85,17 @@ public final class DynamicResourceCache implements AutoCloseable {
    */
   public static Builder builder(KubernetesClient client, DynamicRestMapper mapper) {
     return new Builder(requireNonNull(client, "client"), requireNonNull(mapper, "mapper"));
+  }
+
+  /**
+   * Starts a kind, which need not exist yet, and returns at once with a view of it.
+   *
+   * @param kind the kind
+   * @return reads that give the stored objects themselves, in place of copies
+   */
+  public KindView view(GroupKind kind) {
+    kinds.startInBackground(KindLookup.checkKind(kind));
+    return new IndexView(kind, context.spec(kind), reads, new LastKnownReads(kinds));
   }
 
   /**
@@ -124,10 +129,8 @@ public final class DynamicResourceCache implements AutoCloseable {
    */
   public List<GenericKubernetesResource> list(
       GroupKind kind, @Nullable String namespace, LabelSelector selector) {
-    Predicate<Map<String, String>> matches = Labels.matcher(selector);
-    return copies(
-        reads.many(kind, namespace, store -> store.list(namespace)).stream()
-            .filter(object -> matches.test(object.labels)));
+    LabelMatcher matcher = new LabelMatcher(selector);
+    return copies(reads.many(kind, namespace, objects -> objects.select(namespace, matcher)));
   }
 
   /**
@@ -138,7 +141,7 @@ public final class DynamicResourceCache implements AutoCloseable {
    * @return the objects, by namespace and name
    */
   public List<GenericKubernetesResource> listVisible(GroupKind kind) {
-    return copies(reads.visible(kind).stream());
+    return copies(reads.visible(kind));
   }
 
   /**
@@ -159,7 +162,7 @@ public final class DynamicResourceCache implements AutoCloseable {
    * @return the number of objects
    */
   public int count(GroupKind kind, @Nullable String namespace) {
-    return reads.many(kind, namespace, store -> store.count(namespace));
+    return reads.many(kind, namespace, objects -> objects.count(namespace));
   }
 
   /**
@@ -172,13 +175,37 @@ public final class DynamicResourceCache implements AutoCloseable {
    */
   public Optional<GenericKubernetesResource> get(
       GroupKind kind, @Nullable String namespace, String name) {
-    checkArgument(!name.isEmpty(), "The name is empty");
-    return reads.one(kind, namespace, name).map(this::copy);
+    return reads.one(kind, namespace, name).map(DynamicResourceCache::copy);
   }
 
   /**
-   * Gets one object from the server, with one request. It starts no informer and applies no
-   * transform.
+   * Lists the objects that name an owner, among the kinds and namespaces that are being watched. It
+   * starts nothing and never waits, so during a first list or an outage it may be incomplete.
+   *
+   * @param uid the owner's uid
+   * @return the objects, in no promised order
+   */
+  public List<CachedObject> ownedBy(String uid) {
+    kinds.checkOpen();
+    return kinds.ownedBy(requireNonNull(uid, "uid"));
+  }
+
+  /**
+   * Waits until reads see a write or a later one, for at most the sync timeout. It starts the kind
+   * as a read does. For a kind with a selector it may send one small request, because the watch
+   * says nothing of an object that does not match.
+   *
+   * @param written the object that a create, update, patch or apply returned
+   * @throws CacheUnavailableException if the time is up first
+   * @throws IllegalArgumentException if the object has no name or no resource version
+   */
+  public void awaitWrite(HasMetadata written) {
+    reads.awaitWrite(written);
+  }
+
+  /**
+   * Gets one object from the server, with one request. It starts no watch. It uses the kind's
+   * pinned version, but applies no other option and no transform.
    *
    * @param kind the kind
    * @param namespace its namespace; null for a cluster-scoped kind
@@ -189,6 +216,18 @@ public final class DynamicResourceCache implements AutoCloseable {
   public Optional<GenericKubernetesResource> getDirect(
       GroupKind kind, @Nullable String namespace, String name) {
     return direct.get(kind, namespace, name);
+  }
+
+  /**
+   * Asks the server how many objects {@link #count(GroupKind)} would find. It starts no watch, and
+   * lists the metadata of one object, in each namespace if the cache is confined to some.
+   *
+   * @param kind the kind
+   * @return the number, or empty if the server does not say; with a selector it seldom does
+   * @throws KubernetesClientException if the request fails
+   */
+  public OptionalLong countDirect(GroupKind kind) {
+    return direct.count(kind);
   }
 
   /**
@@ -203,10 +242,22 @@ public final class DynamicResourceCache implements AutoCloseable {
    */
   public Registration subscribe(
       GroupKind kind, ResourceEventHandler<? super GenericKubernetesResource> handler) {
-    Subscriber subscriber =
-        new Subscriber(
-            requireNonNull(handler, "handler"), client.getKubernetesSerialization(), scheduler);
-    return reads.subscribe(kind, subscriber);
+    Consumer<CacheEvent> listener = Subscriber.adapt(requireNonNull(handler, "handler"));
+    return kinds.subscribe(
+        KindLookup.checkKind(kind), new Subscriber(listener, context.scheduler()));
+  }
+
+  /**
+   * Subscribes to every kind that is watched or comes to be. It starts none, and keeps none from
+   * being stopped as idle. The listener first gets an initial add for each object there is. Its
+   * calls come one at a time, on a thread of the cache's; it may block and may read the cache.
+   *
+   * @param listener the listener; one that throws is logged and stays subscribed
+   * @return the handle that ends the subscription
+   */
+  public Registration subscribeAll(Consumer<CacheEvent> listener) {
+    return kinds.subscribeAll(
+        new Subscriber(requireNonNull(listener, "listener"), context.scheduler()));
   }
 
   /**
@@ -226,13 +277,17 @@ public final class DynamicResourceCache implements AutoCloseable {
    * @return its state, the reason, and the namespaces covered
    */
   public CacheStatus status(GroupKind kind) {
-    KindCache cache = kinds.peek(kind);
-    return cache == null ? UNWATCHED : cache.status();
+    return kinds.status(kind).orElse(UNWATCHED);
+  }
+
+  /** {@return the status of each kind that has been asked for and not stopped; it never waits} */
+  public Map<GroupKind, CacheStatus> statuses() {
+    return kinds.statuses();
   }
 
   /**
-   * Stops a kind's informers, drops its objects and ends its subscriptions, with no delete events.
-   * Reads that are waiting throw; a later one starts the kind again.
+   * Stops a kind's watches, drops its objects and ends its own subscriptions, with no delete
+   * events. Reads that are waiting throw; a later one starts the kind again.
    *
    * @param kind the kind
    */
@@ -240,24 +295,25 @@ public final class DynamicResourceCache implements AutoCloseable {
     kinds.stop(kind);
   }
 
-  /** Stops every informer and thread. The client and the mapper stay open. */
+  /** Stops every watch and thread. The client and the mapper stay open. */
   @Override
   public void close() {
     kinds.close();
   }
 
-  private List<GenericKubernetesResource> copies(Stream<Stored> objects) {
-    return objects.map(this::copy).collect(Collectors.toCollection(ArrayList::new));
+  private static List<GenericKubernetesResource> copies(List<CachedObject> objects) {
+    return objects.stream()
+        .sorted(CachedObject.BY_NAMESPACE_AND_NAME)
+        .map(DynamicResourceCache::copy)
+        .collect(Collectors.toCollection(ArrayList::new));
   }
 
-  private GenericKubernetesResource copy(Stored object) {
-    return object.copy(client.getKubernetesSerialization());
+  private static GenericKubernetesResource copy(CachedObject object) {
+    return object.as(GenericKubernetesResource.class);
   }
 
   /** The options of a cache. */
   public static final class Builder {
-    private static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
-
     private final KubernetesClient client;
     private final DynamicRestMapper mapper;
     private ImmutableSet<String> namespaces = ImmutableSet.of();
@@ -266,7 +322,10 @@ public final class DynamicResourceCache implements AutoCloseable {
     private Duration idleTimeout = Duration.ZERO;
     private int eagerLimit = -1;
     private boolean keepBookkeeping;
-    private UnaryOperator<GenericKubernetesResource> transform = UnaryOperator.identity();
+    private @Nullable UnaryOperator<GenericKubernetesResource> transform;
+    private final List<Consumer<KindOptions>> ofEveryKind = new ArrayList<>();
+    private final ListMultimap<GroupKind, Consumer<KindOptions>> ofOneKind =
+        ArrayListMultimap.create();
 
     private Builder(KubernetesClient client, DynamicRestMapper mapper) {
       this.client = client;
@@ -282,7 +341,7 @@ public final class DynamicResourceCache implements AutoCloseable {
      * @throws IllegalArgumentException if a name is malformed
      */
     public Builder fallbackNamespaces(String... names) {
-      namespaces = Stream.of(names).map(Reads::checkNamespace).collect(toImmutableSet());
+      namespaces = Stream.of(names).map(KindLookup::checkNamespace).collect(toImmutableSet());
       confined = false;
       return this;
     }
@@ -302,7 +361,8 @@ public final class DynamicResourceCache implements AutoCloseable {
     }
 
     /**
-     * Sets the longest that a read waits for its informer. The default is 30 s.
+     * Sets the longest that a call waits for its kinds to sync. The default is 30 s. A read's
+     * lookup of its kind counts against this, but is ended only by the mapper's own timeout.
      *
      * @param timeout the longest wait; zero for reads that never wait
      * @return this builder
@@ -342,11 +402,36 @@ public final class DynamicResourceCache implements AutoCloseable {
      * Changes each object before it is stored, for example to drop large fields. Its name and
      * labels are indexed as the server gave them. While it throws, the kind is stalled.
      *
-     * @param transform a quick function, which may change and return its argument
+     * @param transform a function, which may change and return its argument; it runs on a worker,
+     *     and delays only the kind that it is working on
      * @return this builder
      */
     public Builder transform(UnaryOperator<GenericKubernetesResource> transform) {
       this.transform = requireNonNull(transform, "transform");
+      return this;
+    }
+
+    /**
+     * Sets the options of one kind, on top of those of {@link #everyKind}.
+     *
+     * @param kind the kind
+     * @param options sets them; it is run by {@link #build}
+     * @return this builder
+     * @throws IllegalArgumentException if the kind is malformed
+     */
+    public Builder kind(GroupKind kind, Consumer<KindOptions> options) {
+      ofOneKind.put(KindLookup.checkKind(kind), requireNonNull(options, "options"));
+      return this;
+    }
+
+    /**
+     * Sets options for every kind. They are applied before those of {@link #kind}.
+     *
+     * @param options sets them; it is run by {@link #build}, perhaps several times
+     * @return this builder
+     */
+    public Builder everyKind(Consumer<KindOptions> options) {
+      ofEveryKind.add(requireNonNull(options, "options"));
       return this;
     }
 
@@ -379,25 +464,35 @@ public final class DynamicResourceCache implements AutoCloseable {
     }
 
     DynamicResourceCache build(Scheduler scheduler) {
-      DynamicResourceCache cache = new DynamicResourceCache(this, scheduler);
+      return build(scheduler, () -> HttpStreams.forManyWatches(client, scheduler));
+    }
+
+    DynamicResourceCache build(Scheduler scheduler, Supplier<StreamTransport> transport) {
+      // These run the user's code and may throw, so they come before anything that must be closed.
+      KindSpec everyKind = spec(List.of());
+      Map<GroupKind, KindSpec> specs =
+          ImmutableMap.copyOf(Maps.transformValues(ofOneKind.asMap(), this::spec));
+      CacheContext context =
+          new CacheContext(
+              transport.get(),
+              mapper,
+              scheduler,
+              new ObjectFreezer(client.getKubernetesSerialization(), keepBookkeeping, transform),
+              namespaces,
+              confined,
+              everyKind,
+              specs);
+      DynamicResourceCache cache = new DynamicResourceCache(this, context);
       if (eagerLimit >= 0) {
         cache.kinds.start();
       }
       return cache;
     }
 
-    private UnaryOperator<GenericKubernetesResource> wholeTransform() {
-      UnaryOperator<GenericKubernetesResource> own = transform;
-      if (keepBookkeeping) {
-        return own;
-      }
-      return object -> {
-        object.getMetadata().setManagedFields(new ArrayList<>());
-        if (object.getMetadata().getAnnotations() != null) {
-          object.getMetadata().getAnnotations().remove(LAST_APPLIED);
-        }
-        return own.apply(object);
-      };
+    private KindSpec spec(Iterable<Consumer<KindOptions>> own) {
+      KindOptions options = new KindOptions();
+      Iterables.concat(ofEveryKind, own).forEach(setter -> setter.accept(options));
+      return options.toSpec();
     }
   }
 }

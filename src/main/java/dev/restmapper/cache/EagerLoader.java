@@ -1,16 +1,18 @@
 package dev.restmapper.cache;
 
-import static com.google.common.base.Strings.isNullOrEmpty;
-
+import com.google.common.util.concurrent.MoreExecutors;
 import dev.restmapper.internal.concurrent.Backoff;
-import dev.restmapper.internal.watch.Probes;
+import dev.restmapper.internal.watch.PageReader;
+import dev.restmapper.internal.wire.ReadFailure;
+import dev.restmapper.internal.wire.StreamFailure;
+import dev.restmapper.internal.wire.StreamTransport;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.RestMapping;
-import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -24,13 +26,13 @@ final class EagerLoader {
           "[^.]*|(admissionregistration|apiextensions|apiregistration|authentication|authorization|certificates|coordination|discovery"
               + "|events|(flowcontrol|internal)\\.apiserver|networking|node|rbac\\.authorization|resource|scheduling|storage|storagemigration)\\.k8s\\.io");
 
-  private final Setting setting;
+  private final CacheContext context;
   private final int mostObjects;
   private final Consumer<GroupKind> watch;
   private final Map<GroupKind, RestMapping> counted = new ConcurrentHashMap<>();
 
-  EagerLoader(Setting setting, int mostObjects, Consumer<GroupKind> watch) {
-    this.setting = setting;
+  EagerLoader(CacheContext context, int mostObjects, Consumer<GroupKind> watch) {
+    this.context = context;
     this.mostObjects = mostObjects;
     this.watch = watch;
   }
@@ -38,62 +40,121 @@ final class EagerLoader {
   void follow(DiscoverySnapshot snapshot) {
     Map<GroupKind, RestMapping> custom = new HashMap<>();
     for (RestMapping mapping : snapshot.mappings()) {
-      if (!BUILT_IN.matcher(mapping.gvk().group()).matches() && Setting.isWatchable(mapping)) {
-        custom.putIfAbsent(mapping.gvk().groupKind(), mapping);
+      GroupKind kind = mapping.gvk().groupKind();
+      if (!BUILT_IN.matcher(kind.group()).matches()
+          && context.spec(kind).whyUnwatchable(mapping).isEmpty()) {
+        custom.putIfAbsent(kind, mapping);
       }
     }
     counted.keySet().retainAll(custom.keySet());
     custom.forEach(
         (kind, mapping) -> {
           if (counted.put(kind, mapping) == null) {
-            count(kind, setting.newBackoff());
+            count(kind, context.newBackoff());
           }
         });
   }
 
   private void count(GroupKind kind, Backoff backoff) {
-    setting
-        .probes()
-        .execute(
-            () -> {
-              RestMapping mapping = counted.get(kind);
-              try {
-                if (mapping != null && isSmall(mapping)) {
-                  watch.accept(kind);
-                }
-              } catch (RuntimeException noAnswer) {
-                setting.scheduler().schedule(backoff.nextNanos(), () -> count(kind, backoff));
-              }
-            });
-  }
-
-  /** A kind that may be read nowhere is left for demand, as a large one is. */
-  private boolean isSmall(RestMapping mapping) {
-    OptionalLong total =
-        mapping.isNamespaced() && setting.confined() ? OptionalLong.empty() : size(mapping, null);
-    if (total.isEmpty() && mapping.isNamespaced()) {
-      total =
-          setting.namespaces().stream()
-              .flatMapToLong(namespace -> size(mapping, namespace).stream())
-              .reduce(Long::sum);
+    RestMapping mapping = counted.get(kind);
+    if (mapping != null) {
+      new Count(mapping, backoff).start();
     }
-    return total.isPresent() && total.getAsLong() <= mostObjects;
   }
 
-  /** Counts as far as the limit and one more; empty if refused. */
-  private OptionalLong size(RestMapping mapping, @Nullable String namespace) {
-    try {
-      GenericKubernetesResourceList page =
-          Probes.list(setting.resource(mapping, namespace), mostObjects + 1L);
-      return OptionalLong.of(
-          isNullOrEmpty(page.getMetadata().getContinue())
-              ? page.getItems().size()
-              : mostObjects + 1L);
-    } catch (RuntimeException e) {
-      if (Probes.statusOf(e) != 403) {
-        throw e;
+  /**
+   * Counts a kind as far as the limit and one more, cluster-wide or else in each of the cache's
+   * namespaces in turn. A kind that may be read nowhere is left for demand, as a large one is.
+   */
+  private final class Count {
+    private final RestMapping mapping;
+    private final GroupKind kind;
+    private final Backoff backoff;
+    private final Queue<String> namespacesLeft = new ArrayDeque<>();
+    private long total;
+    private boolean anyGranted;
+
+    Count(RestMapping mapping, Backoff backoff) {
+      this.mapping = mapping;
+      this.backoff = backoff;
+      kind = mapping.gvk().groupKind();
+      if (mapping.isNamespaced()) {
+        namespacesLeft.addAll(context.namespaces());
       }
-      return OptionalLong.empty();
+    }
+
+    void start() {
+      ask(context.confined() ? namespacesLeft.poll() : null);
+    }
+
+    private void ask(@Nullable String namespace) {
+      context
+          .transport()
+          .send(
+              context.spec(kind).metadataSelection(mapping, namespace).list(mostObjects + 1L, ""),
+              MoreExecutors.newSequentialExecutor(context.scheduler()),
+              new Answer(namespace == null));
+    }
+
+    private void goOn() {
+      if (!namespacesLeft.isEmpty()) {
+        ask(namespacesLeft.remove());
+      } else if (anyGranted && total <= mostObjects) {
+        watch.accept(kind);
+      }
+    }
+
+    private final class Answer implements StreamTransport.Receiver {
+      private final PageReader reader = new PageReader(object -> {});
+      private final boolean clusterWide;
+      private boolean unreadable;
+
+      Answer(boolean clusterWide) {
+        this.clusterWide = clusterWide;
+      }
+
+      @Override
+      public void opened() {}
+
+      @Override
+      public void received(byte[] bytes) {
+        read(() -> reader.feed(bytes));
+      }
+
+      @Override
+      public void ended() {
+        read(() -> add(reader.finish()));
+      }
+
+      private void read(Runnable step) {
+        try {
+          if (!unreadable) {
+            step.run();
+          }
+        } catch (ReadFailure e) {
+          unreadable = true;
+          failed(StreamFailure.ofClientError(e));
+        }
+      }
+
+      private void add(PageReader.Page page) {
+        anyGranted = true;
+        total += page.isLast() ? page.items() : mostObjects + 1L;
+        if (clusterWide) {
+          namespacesLeft.clear();
+        }
+        goOn();
+      }
+
+      @Override
+      public void failed(StreamFailure failure) {
+        if (failure.code() == 403) {
+          goOn();
+        } else {
+          long delay = Math.max(backoff.nextNanos(), failure.retryAfter().toNanos());
+          context.scheduler().schedule(delay, () -> count(kind, backoff));
+        }
+      }
     }
   }
 }

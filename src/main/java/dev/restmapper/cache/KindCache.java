@@ -1,308 +1,275 @@
 package dev.restmapper.cache;
 
 import static com.google.common.base.Strings.nullToEmpty;
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.MINUTES;
 
-import com.google.common.collect.Maps;
+import dev.restmapper.cache.KindState.Absent;
+import dev.restmapper.cache.KindState.ByNamespace;
+import dev.restmapper.cache.KindState.ClusterWide;
+import dev.restmapper.cache.KindState.Stopped;
+import dev.restmapper.cache.KindState.Unresolved;
+import dev.restmapper.cache.KindState.Unwatchable;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.RestMapping;
-import java.net.URI;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One kind: which informers it has, given its mapping and our rights, and what may be read.
+ * One kind: which watches it has, given its mapping and our rights.
  *
- * <p>It has one cluster-wide feed, or, while that is refused, one for each namespace. Its monitor
- * guards its feeds too, and is taken before the store's.
+ * <p>The kind has one {@link KindStore} for life, and watches that come and go. Discovery decides
+ * whether there are any, and the server's refusals decide whether there is one for the cluster or
+ * one for each namespace. The two sorts never write to the store at the same time. An outage moves
+ * nothing in this table: it only makes a watch say that it is stalled.
+ *
+ * <pre>
+ * From         On                                       To           The stored objects
+ * any          discovery lacks the kind                 Absent       are reported as deleted
+ * any          it lacks a verb or the pinned version    Unwatchable  stay
+ * any          it has a new version                     ClusterWide* stay, until a list updates them
+ * any          it has a new plural or scope             ClusterWide* are reported as deleted
+ * Absent       discovery fails                          Unresolved   (there are none)
+ * ClusterWide  a namespaced kind's watch is refused     ByNamespace  stay
+ * ByNamespace  the cluster-wide list is granted         ClusterWide  stay, until the list ends
+ * any          stop or close                            Stopped      are dropped, with no event
+ *
+ * * ByNamespace, for a namespaced kind in a confined cache. A kind begins as Unresolved.
+ * </pre>
+ *
+ * <p>This object's monitor guards the state, the store and the watches, and a {@link WaitingRead}
+ * waits on it. No user's code runs under it, and nothing under it waits for the server.
  */
 final class KindCache {
   private static final Logger log = LoggerFactory.getLogger(KindCache.class);
+  private static final long REFUSAL_NANOS = MINUTES.toNanos(1);
 
-  final KindStore store = new KindStore();
-  volatile long lastUsed;
-  final AtomicInteger readers = new AtomicInteger();
-
-  /** Whether eager mode holds it, in which case it is never idle. */
-  volatile boolean eager;
+  /** A deleted namespace looks like any other refusal, and would be asked about for ever. */
+  private static final int MOST_NAMESPACE_RETRIES = 5;
 
   private final GroupKind kind;
-  private final Setting setting;
-  private final Map<String, Feed> namespaced = new TreeMap<>();
+  private final CacheContext context;
+  private final KindSpec spec;
+  private final KindStore store = new KindStore();
+  private final Set<Subscriber> handlers = new HashSet<>();
 
-  /**
-   * The fallback namespaces, and those that were asked for and have synced: handlers rely on both.
-   */
-  private final Set<String> kept;
+  /** The fallback namespaces, and those that were asked for and synced. Handlers rely on both. */
+  private final Set<String> wantedNamespaces;
 
-  private @Nullable Feed clusterWide;
-  private @Nullable RestMapping mapping;
-
-  /** The status while there are no feeds; null while there are. */
-  private @Nullable CacheStatus withoutFeeds =
-      new CacheStatus(CacheState.SYNCING, "discovery has not been read");
-
-  private boolean stopped;
+  private KindState state =
+      new Unresolved(new CacheStatus(CacheState.SYNCING, "discovery has not been read"));
+  private boolean upToDate;
+  private @Nullable Instant lastUpToDate;
   private boolean warned;
 
-  KindCache(GroupKind kind, Setting setting) {
+  KindCache(GroupKind kind, CacheContext context) {
     this.kind = kind;
-    this.setting = setting;
-    kept = new HashSet<>(setting.namespaces());
+    this.context = context;
+    spec = context.spec(kind);
+    wantedNamespaces = new HashSet<>(context.namespaces());
   }
 
-  /** Brings the informers into line with a snapshot. Snapshots must come in order. */
+  /** Brings the watches into line with a snapshot. Snapshots must come in order. */
   synchronized void follow(DiscoverySnapshot snapshot) {
-    RestMapping next;
+    Optional<RestMapping> next;
     try {
-      next = snapshot.find(kind).orElse(null);
+      next = spec.findPinned(snapshot, kind).or(() -> snapshot.find(kind));
     } catch (DiscoveryUnavailableException e) {
       discoveryFailed(e);
       return;
     }
-    if (stopped || (next != null && follows(next))) {
+    if (state instanceof Stopped || next.filter(this::follows).isPresent()) {
       return;
     }
-    stopFeeds();
-    // Objects survive a change of version, but another plural or scope means another CRD.
-    if (mapping != null && (next == null || !sameResource(mapping, next))) {
+    state.watches().forEach(ScopeWatch::stop);
+    if (state.known().filter(old -> next.isPresent() && sameResource(old, next.get())).isEmpty()) {
       store.deleteAll();
     }
-    mapping = next;
-    if (next == null) {
-      withoutFeeds = new CacheStatus(CacheState.ABSENT, "the server does not list it");
-    } else if (!Setting.isWatchable(next)) {
-      withoutFeeds =
-          new CacheStatus(
-              CacheState.UNSUPPORTED,
-              next.gvr() + " cannot be listed and watched: its verbs are " + next.verbs());
-    } else {
-      withoutFeeds = null;
-      if (!next.isNamespaced() || !setting.confined()) {
-        clusterWide = started(next, null);
-      }
+    state = next.map(this::startLocked).orElseGet(Absent::new);
+    watchChangedLocked(context.scheduler().wallClock());
+  }
+
+  private KindState startLocked(RestMapping mapping) {
+    Optional<String> obstacle = spec.whyUnwatchable(mapping);
+    if (obstacle.isPresent()) {
+      store.followNothing();
+      return new Unwatchable(mapping, obstacle.get());
     }
-    feedChanged();
+    return mapping.isNamespaced() && context.confined()
+        ? splitLocked(mapping, null)
+        : new ClusterWide(mapping, new ScopeWatch(this, context, mapping, null).start());
+  }
+
+  private ByNamespace splitLocked(RestMapping mapping, @Nullable ScopeWatch refused) {
+    ByNamespace split = new ByNamespace(mapping, refused, new TreeMap<>());
+    wantedNamespaces.forEach(namespace -> watchOfLocked(split, namespace));
+    return split;
+  }
+
+  private ScopeWatch watchOfLocked(ByNamespace split, String namespace) {
+    return split
+        .namespaces()
+        .computeIfAbsent(
+            namespace, key -> new ScopeWatch(this, context, split.mapping(), key).start());
   }
 
   /** An outage changes nothing for a kind that is known. */
   synchronized void discoveryFailed(RuntimeException error) {
-    if (mapping == null && !stopped) {
-      withoutFeeds = new CacheStatus(CacheState.STALLED, nullToEmpty(error.getMessage()));
+    if (state instanceof Unresolved || state instanceof Absent) {
+      state = new Unresolved(stalledBy(error));
     }
   }
 
-  synchronized boolean follows(RestMapping other) {
-    return mapping != null
-        && mapping.gvr().equals(other.gvr())
-        && sameResource(mapping, other)
-        && Setting.isWatchable(mapping) == Setting.isWatchable(other);
+  private static CacheStatus stalledBy(Throwable error) {
+    return new CacheStatus(CacheState.STALLED, nullToEmpty(error.getMessage()));
   }
 
+  synchronized boolean follows(RestMapping other) {
+    RestMapping own = state.known().orElse(null);
+    return own != null
+        && own.gvr().equals(other.gvr())
+        && sameResource(own, other)
+        && (state instanceof Unwatchable) == spec.whyUnwatchable(other).isPresent();
+  }
+
+  /** Objects survive a change of version, but another plural or scope means another CRD. */
   private static boolean sameResource(RestMapping a, RestMapping b) {
     return a.gvr().resource().equals(b.gvr().resource()) && a.isNamespaced() == b.isNamespaced();
   }
 
-  synchronized boolean watches(URI uri) {
-    return !stopped
-        && mapping != null
-        && uri.getPath().contains("/" + mapping.gvk().apiVersion() + "/")
-        && uri.getPath().endsWith("/" + mapping.gvr().resource());
+  KindState stateLocked() {
+    return state;
   }
 
-  private Feed started(RestMapping of, @Nullable String namespace) {
-    Feed feed = new Feed(this, setting, of, namespace);
-    feed.start();
-    return feed;
+  KindStore storeLocked() {
+    return store;
   }
 
-  /** Whether namespaces have feeds of their own just now. */
-  private boolean isSplit() {
-    return withoutFeeds == null
-        && requireNonNull(mapping).isNamespaced()
-        && (clusterWide == null || clusterWide.state() == CacheState.DENIED);
-  }
-
-  private Feed feedFor(String namespace) {
-    return namespaced.computeIfAbsent(namespace, key -> started(requireNonNull(mapping), key));
-  }
-
-  /** Called with the lock held, and before a cluster-wide informer that was granted starts. */
-  synchronized void feedChanged() {
-    if (isSplit()) {
-      kept.addAll(syncedNamespaces());
-      kept.forEach(this::feedFor);
-    } else {
-      stopNamespacedFeeds();
+  /**
+   * Makes the transitions that follow from the states of the watches, and wakes the readers.
+   *
+   * @param asOf when the kind was last up to date, should this change end that
+   */
+  void watchChangedLocked(Instant asOf) {
+    if (state instanceof ClusterWide whole
+        && whole.mapping().isNamespaced()
+        && whole.watch().state() == CacheState.DENIED) {
+      state = splitLocked(whole.mapping(), whole.watch());
+    } else if (state instanceof ByNamespace split) {
+      ScopeWatch clusterWide = split.refused();
+      if (clusterWide != null && clusterWide.state() != CacheState.DENIED) {
+        split.namespaces().values().forEach(ScopeWatch::stop);
+        state = new ClusterWide(split.mapping(), clusterWide);
+      }
     }
-    CacheStatus status = status();
+    CacheStatus status = state.status();
+    wantedNamespaces.addAll(status.namespaces());
+    lastUpToDate = upToDate ? asOf : lastUpToDate;
+    upToDate = status.state() == CacheState.SYNCED || status.state() == CacheState.PARTIAL;
+    warnHandlersLocked(status);
+    notifyAll();
+  }
+
+  /** Readers get an exception, but a handler would just hear nothing. */
+  private void warnHandlersLocked(CacheStatus status) {
     boolean hopeless =
         status.state() == CacheState.DENIED || status.state() == CacheState.UNSUPPORTED;
-    // Readers get an exception; a handler would just hear nothing.
-    if (hopeless && !warned && store.hasSubscribers()) {
+    if (hopeless && !warned && !handlers.isEmpty()) {
       warned = true;
       log.warn("The cache cannot watch {}: {}", kind, status.reason());
-    }
-    notifyAll();
-  }
-
-  synchronized void refusalExpired(Feed feed) {
-    if (feed.namespace == null || kept.contains(feed.namespace)) {
-      feed.start();
-    } else {
-      // A namespace that was only asked for is probed again when it is asked for again.
-      namespaced.remove(feed.namespace, feed);
-    }
-  }
-
-  private void stopNamespacedFeeds() {
-    namespaced.values().forEach(Feed::stop);
-    namespaced.clear();
-  }
-
-  private void stopFeeds() {
-    stopNamespacedFeeds();
-    if (clusterWide != null) {
-      clusterWide.stop();
-      clusterWide = null;
-    }
-  }
-
-  synchronized void stop() {
-    stopped = true;
-    stopFeeds();
-    store.discard();
-    withoutFeeds = new CacheStatus(CacheState.UNWATCHED, "it was stopped");
-    notifyAll();
-  }
-
-  synchronized CacheStatus status() {
-    if (withoutFeeds != null && withoutFeeds.state() == CacheState.ABSENT) {
-      // While reads fail, the snapshot may be that of a server which had not finished starting.
-      return setting
-          .mapper()
-          .status()
-          .lastError()
-          .map(error -> new CacheStatus(CacheState.STALLED, nullToEmpty(error.getMessage())))
-          .orElse(withoutFeeds);
-    }
-    if (withoutFeeds != null) {
-      return withoutFeeds;
-    }
-    if (!isSplit()) {
-      Feed only = requireNonNull(clusterWide);
-      return new CacheStatus(
-          only.state(), only.reason(), only.state() == CacheState.SYNCED, Set.of());
-    }
-    List<Feed> feeds =
-        Stream.concat(Stream.ofNullable(clusterWide), namespaced.values().stream()).toList();
-    Set<CacheState> states = feeds.stream().map(Feed::state).collect(toImmutableSet());
-    CacheState state =
-        Stream.of(CacheState.STALLED, CacheState.SYNCING)
-            .filter(states::contains)
-            .findFirst()
-            .orElse(states.size() > 1 ? CacheState.PARTIAL : feeds.get(0).state());
-    String reason =
-        feeds.stream()
-            .map(Feed::reason)
-            .filter(why -> !why.isEmpty())
-            .distinct()
-            .collect(Collectors.joining("; "));
-    return new CacheStatus(state, reason, false, syncedNamespaces());
-  }
-
-  private Set<String> syncedNamespaces() {
-    return Maps.filterValues(namespaced, feed -> feed.state() == CacheState.SYNCED).keySet();
-  }
-
-  /** Waits until the feeds of one namespace, or all feeds, have an outcome, or the time is up. */
-  synchronized CacheStatus awaitOutcome(@Nullable String namespace, long deadline) {
-
-    try {
-      for (long left = deadline - setting.scheduler().read();
-          isPending(namespace) && left > 0;
-          left = deadline - setting.scheduler().read()) {
-        NANOSECONDS.timedWait(this, left);
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new CacheUnavailableException(
-          kind, status().state(), "the wait for it was interrupted");
-    }
-    if (namespace == null || !isSplit()) {
-      return status();
-    }
-    if (!mayWatch(namespace)) {
-      return new CacheStatus(
-          CacheState.UNWATCHED,
-          "the cache is confined to " + setting.namespaces() + ", which leaves out " + namespace);
-    }
-    return new CacheStatus(feedFor(namespace).state(), feedFor(namespace).reason());
-  }
-
-  private boolean mayWatch(String namespace) {
-    return !setting.confined() || setting.namespaces().contains(namespace);
-  }
-
-  private boolean isPending(@Nullable String namespace) {
-    if (withoutFeeds != null) {
-      return withoutFeeds.state() == CacheState.SYNCING
-          || withoutFeeds.state() == CacheState.STALLED;
-    }
-    if (!isSplit()) {
-      return requireNonNull(clusterWide).isPending();
-    }
-    return namespace == null
-        ? namespaced.values().stream().anyMatch(Feed::isPending)
-        : mayWatch(namespace) && feedFor(namespace).isPending();
-  }
-
-  /** Reads the store once one namespace, or everything, is complete. */
-  synchronized <T> T read(
-      RestMapping expected,
-      @Nullable String namespace,
-      long deadline,
-      Function<KindStore, T> reader) {
-    checkSynced(awaitOutcome(namespace, deadline));
-    // The caller's namespace was checked against the scope that it expected.
-    if (requireNonNull(mapping).isNamespaced() != expected.isNamespaced()) {
-      throw new CacheUnavailableException(
-          kind, CacheState.SYNCING, "its scope changed during the read");
-    }
-    return reader.apply(store);
-  }
-
-  private void checkSynced(CacheStatus status) {
-    if (status.state() != CacheState.SYNCED) {
-      throw new CacheUnavailableException(kind, status.state(), status.reason());
     }
   }
 
   /**
-   * The store keeps the objects of a namespace that was taken from us, so they are left out here.
+   * Remembers a refusal for a while, and then asks again. A namespace that only a read has named is
+   * given up instead, at once unless a subscriber relies on it. The next read of it asks again.
    */
-  synchronized List<Stored> readVisible(long deadline) {
-    CacheStatus status = awaitOutcome(null, deadline);
-    if (status.state() == CacheState.PARTIAL) {
-      return status.namespaces().stream()
-          .flatMap(namespace -> store.list(namespace).stream())
-          .toList();
+  void watchRefusedLocked(ScopeWatch watch) {
+    String namespace = watch.namespace();
+    if (namespace == null || context.namespaces().contains(namespace)) {
+      watch.later(REFUSAL_NANOS, watch::tryAgain);
+    } else if (wantedNamespaces.contains(namespace)
+        && store.hasSubscribers()
+        && watch.refusals() <= MOST_NAMESPACE_RETRIES) {
+      watch.later(REFUSAL_NANOS, watch::tryAgain);
+    } else {
+      watch.later(REFUSAL_NANOS, () -> giveUpLocked(namespace));
     }
-    checkSynced(status);
-    return store.list(null);
+  }
+
+  private void giveUpLocked(String namespace) {
+    wantedNamespaces.remove(namespace);
+    if (state instanceof ByNamespace split) {
+      split.namespaces().remove(namespace);
+    }
+  }
+
+  /** Adds a handler of this kind, which keeps the kind in use and ends when it is stopped. */
+  synchronized void addHandler(Subscriber handler) {
+    handlers.add(handler);
+    store.subscribe(handler);
+  }
+
+  /** Adds a listener to all kinds, which does neither. */
+  synchronized void addListener(Subscriber listener) {
+    store.subscribe(listener);
+  }
+
+  synchronized void unsubscribe(Subscriber subscriber) {
+    handlers.remove(subscriber);
+    store.unsubscribe(subscriber);
+  }
+
+  synchronized boolean hasHandlers() {
+    return !handlers.isEmpty();
+  }
+
+  synchronized void stop() {
+    state.watches().forEach(ScopeWatch::stop);
+    state = new Stopped();
+    handlers.forEach(Subscriber::close);
+    handlers.clear();
+    store.discard();
+    watchChangedLocked(context.scheduler().wallClock());
+  }
+
+  synchronized CacheStatus status() {
+    CacheStatus status = state.status();
+    if (state instanceof Absent) {
+      // While reads fail, the snapshot may be that of a server which had not finished starting.
+      status = context.mapper().status().lastError().map(KindCache::stalledBy).orElse(status);
+    }
+    return status.with(
+        upToDate ? context.scheduler().wallClock() : lastUpToDate, store.objects().count(null));
+  }
+
+  /** Reads whatever the store has. It starts the watch of a namespace, as any read does. */
+  synchronized <T> T readLastKnown(@Nullable String namespace, Function<ObjectIndex, T> reader) {
+    watchForLocked(namespace);
+    return reader.apply(store.objects());
+  }
+
+  synchronized List<CachedObject> ownedBy(String uid) {
+    return store.ownedBy(uid);
+  }
+
+  /** The one watch that answers for a scope, if there is one. A namespace's starts on demand. */
+  Optional<ScopeWatch> watchForLocked(@Nullable String namespace) {
+    if (state instanceof ClusterWide whole) {
+      return Optional.of(whole.watch());
+    }
+    if (state instanceof ByNamespace split && namespace != null && context.mayWatch(namespace)) {
+      return Optional.of(watchOfLocked(split, namespace));
+    }
+    return Optional.empty();
   }
 }

@@ -3,98 +3,144 @@ package dev.restmapper.cache;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The objects of one kind, and its handlers. It outlives the kind's informers, so handlers hear of
- * real differences only, whichever informer reports them, and always after reads can see them.
+ * The objects of one kind, and who hears of their changes. It is guarded by the kind's lock.
+ *
+ * <p>It outlives the kind's watches, so subscribers hear of real differences only, whichever watch
+ * reports them. It also keeps the objects of a scope that may no longer be read, because nobody can
+ * tell whether those are gone. They are withheld from a subscriber that comes later, until a list
+ * shows them to be there.
  */
 final class KindStore {
-  private final Map<String, Map<String, Stored>> byNamespace = new TreeMap<>();
-  private final List<Subscriber> subscribers = new ArrayList<>();
+  private ObjectIndex objects = new ObjectIndex();
 
-  synchronized void subscribe(Subscriber subscriber) {
-    subscribers.add(subscriber);
-    list(null).forEach(subscriber::added);
+  /** Each subscriber, with the stored objects that it has not been told of. */
+  private final Map<Subscriber, Set<CachedObject>> withheld = new LinkedHashMap<>();
+
+  /** Where a list has ended, and no refusal has come since. */
+  private final Coverage followed = new Coverage();
+
+  /** Where a list has ever ended. Anything found elsewhere was there already. */
+  private final Coverage everListed = new Coverage();
+
+  ObjectIndex objects() {
+    return objects;
   }
 
-  synchronized void unsubscribe(Subscriber subscriber) {
-    subscribers.remove(subscriber);
-    subscriber.close();
+  List<CachedObject> ownedBy(String uid) {
+    return objects.withKey(IndexKey.owner(uid)).stream().filter(followed::covers).toList();
   }
 
-  synchronized boolean hasSubscribers() {
-    return !subscribers.isEmpty();
+  void subscribe(Subscriber subscriber) {
+    List<CachedObject> shown = new ArrayList<>();
+    Set<CachedObject> hidden = ObjectIndex.newObjectSet();
+    objects.list(null).forEach(object -> (followed.covers(object) ? shown : hidden).add(object));
+    withheld.put(subscriber, hidden);
+    subscriber.replay(shown);
   }
 
-  /** Returns the object that was there. */
-  synchronized @Nullable Stored put(Stored object) {
-    Stored old =
-        byNamespace
-            .computeIfAbsent(object.namespace, key -> new TreeMap<>())
-            .put(object.name, object);
-    for (Subscriber subscriber : subscribers) {
-      if (old == null) {
-        subscriber.added(object);
-      } else if (!old.uid.equals(object.uid)) {
-        subscriber.deleted(old, true);
-        subscriber.added(object);
-      } else if (!old.resourceVersion.equals(object.resourceVersion)
-          || !old.apiVersion.equals(object.apiVersion)) {
-        subscriber.updated(old, object);
-      }
+  void unsubscribe(Subscriber subscriber) {
+    withheld.remove(subscriber);
+  }
+
+  boolean hasSubscribers() {
+    return !withheld.isEmpty();
+  }
+
+  /** Stores an object unless it is unchanged, and returns the one that had its name. */
+  Optional<CachedObject> put(CachedObject object) {
+    Optional<CachedObject> found = objects.get(object.namespace(), object.name());
+    CachedObject old = found.orElse(null);
+    if (object.equals(old)) {
+      return found;
     }
-    return old;
+    if (old != null && old.uid().equals(object.uid())) {
+      objects.put(object);
+      CacheEvent update = CacheEvent.updated(old, object);
+      withheld.forEach(
+          (subscriber, hidden) ->
+              subscriber.send(hidden.remove(old) ? CacheEvent.added(object, true) : update));
+    } else {
+      found.ifPresent(replaced -> remove(replaced, null));
+      objects.put(object);
+      CacheEvent add = CacheEvent.added(object, !everListed.covers(object));
+      withheld.keySet().forEach(subscriber -> subscriber.send(add));
+    }
+    return found;
+  }
+
+  void delete(CachedObject finalState) {
+    objects
+        .get(finalState.namespace(), finalState.name())
+        .ifPresent(old -> remove(old, finalState));
   }
 
   /**
-   * Returns the object that was there.
+   * Ends the list of one namespace, or of the whole cluster for null.
    *
-   * @param finalState the object as it was deleted, if a watch saw that
+   * @param missing the stored objects of that scope which the list did not have
    */
-  synchronized @Nullable Stored remove(String namespace, String name, @Nullable Stored finalState) {
-    Map<String, Stored> objects = byNamespace.get(namespace);
-    Stored old = objects == null ? null : objects.remove(name);
-    if (old != null) {
-      byNamespace.remove(namespace, Map.of());
-      subscribers.forEach(
-          subscriber ->
-              subscriber.deleted(requireNonNullElse(finalState, old), finalState == null));
-    }
-    return old;
+  void listEnded(@Nullable String scope, Collection<CachedObject> missing) {
+    removeInOrder(missing);
+    followed.add(scope);
+    everListed.add(scope);
+    withheld.forEach(
+        (subscriber, hidden) -> {
+          List<CachedObject> confirmed = hidden.stream().filter(followed::covers).toList();
+          confirmed.forEach(hidden::remove);
+          subscriber.replay(confirmed);
+        });
   }
 
-  /** Tells the handlers that every object is gone. */
-  synchronized void deleteAll() {
-    list(null).forEach(object -> remove(object.namespace, object.name, null));
+  void refused(@Nullable String scope) {
+    followed.remove(scope);
   }
 
-  /** Forgets objects and handlers, and tells nobody. */
-  synchronized void discard() {
-    List.copyOf(subscribers).forEach(this::unsubscribe);
-    byNamespace.clear();
+  void followNothing() {
+    followed.clear();
   }
 
-  synchronized @Nullable Stored get(String namespace, String name) {
-    return byNamespace.getOrDefault(namespace, Map.of()).get(name);
+  /** Tells the subscribers that every object is gone. */
+  void deleteAll() {
+    removeInOrder(objects.list(null));
+    forgetObjects();
   }
 
-  /** The objects of one namespace, or of all for null, by namespace and name. */
-  synchronized List<Stored> list(@Nullable String namespace) {
-    return scope(namespace).flatMap(objects -> objects.values().stream()).toList();
+  /** Forgets objects and subscribers, and tells nobody. */
+  void discard() {
+    withheld.clear();
+    forgetObjects();
   }
 
-  synchronized int count(@Nullable String namespace) {
-    return scope(namespace).mapToInt(Map::size).sum();
+  private void forgetObjects() {
+    objects = new ObjectIndex();
+    followed.clear();
+    everListed.clear();
   }
 
-  private Stream<Map<String, Stored>> scope(@Nullable String namespace) {
-    return namespace == null
-        ? byNamespace.values().stream()
-        : Stream.of(byNamespace.getOrDefault(namespace, Map.of()));
+  private void removeInOrder(Collection<CachedObject> gone) {
+    gone.stream()
+        .sorted(CachedObject.BY_NAMESPACE_AND_NAME)
+        .forEachOrdered(object -> remove(object, null));
+  }
+
+  private void remove(CachedObject stored, @Nullable CachedObject finalState) {
+    objects.remove(stored);
+    CacheEvent event =
+        CacheEvent.deleted(requireNonNullElse(finalState, stored), finalState == null);
+    withheld.forEach(
+        (subscriber, hidden) -> {
+          if (!hidden.remove(stored)) {
+            subscriber.send(event);
+          }
+        });
   }
 }

@@ -3,55 +3,67 @@ package dev.restmapper.cache;
 import com.google.common.util.concurrent.MoreExecutors;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One handler, with a queue of its own, so that it can neither delay nor break another. */
+/** One listener, with a queue of its own, so that it can neither delay nor break another. */
 final class Subscriber {
   private static final Logger log = LoggerFactory.getLogger(Subscriber.class);
 
-  private final ResourceEventHandler<? super GenericKubernetesResource> handler;
-  private final KubernetesSerialization serialization;
+  private final Consumer<CacheEvent> listener;
   private final Executor queue;
   private volatile boolean closed;
 
-  Subscriber(
-      ResourceEventHandler<? super GenericKubernetesResource> handler,
-      KubernetesSerialization serialization,
-      Executor executor) {
-    this.handler = handler;
-    this.serialization = serialization;
+  Subscriber(Consumer<CacheEvent> listener, Executor executor) {
+    this.listener = listener;
     queue = MoreExecutors.newSequentialExecutor(executor);
   }
 
-  void added(Stored object) {
-    send(() -> handler.onAdd(object.copy(serialization)));
+  /** Adapts a fabric8 handler, which gets copies of its own. */
+  static Consumer<CacheEvent> adapt(
+      ResourceEventHandler<? super GenericKubernetesResource> handler) {
+    return event -> {
+      GenericKubernetesResource object = event.object().as(GenericKubernetesResource.class);
+      switch (event.type()) {
+        case ADDED -> handler.onAdd(object);
+        case UPDATED ->
+            handler.onUpdate(
+                event.previous().orElseThrow().as(GenericKubernetesResource.class), object);
+        case DELETED -> handler.onDelete(object, event.isFinalStateUnknown());
+      }
+    };
   }
 
-  void updated(Stored before, Stored after) {
-    send(() -> handler.onUpdate(before.copy(serialization), after.copy(serialization)));
+  void send(CacheEvent event) {
+    queue.execute(() -> deliver(event));
   }
 
-  void deleted(Stored object, boolean finalStateUnknown) {
-    send(() -> handler.onDelete(object.copy(serialization), finalStateUnknown));
+  /** Sends an initial add for each object. They are sorted later, outside the caller's lock. */
+  void replay(List<CachedObject> objects) {
+    if (!objects.isEmpty()) {
+      queue.execute(
+          () ->
+              objects.stream()
+                  .sorted(CachedObject.BY_NAMESPACE_AND_NAME)
+                  .forEachOrdered(object -> deliver(CacheEvent.added(object, true))));
+    }
   }
 
+  /** Drops the events that are still queued, and all later ones. */
   void close() {
     closed = true;
   }
 
-  private void send(Runnable event) {
-    queue.execute(
-        () -> {
-          try {
-            if (!closed) {
-              event.run();
-            }
-          } catch (Throwable e) {
-            log.warn("A cache handler failed; it stays subscribed", e);
-          }
-        });
+  private void deliver(CacheEvent event) {
+    try {
+      if (!closed) {
+        listener.accept(event);
+      }
+    } catch (Throwable e) {
+      log.warn("A cache handler failed; it stays subscribed", e);
+    }
   }
 }

@@ -1,4 +1,4 @@
-/** Informers that follow the mapper. Start at {@link dev.restmapper.cache.DynamicResourceCache}. */
+/** Stores that follow the mapper. Start at {@link dev.restmapper.cache.DynamicResourceCache}. */
 @NullMarked
 package dev.restmapper.cache;
 

@@ -1,5 +1,6 @@
 package dev.restmapper.micrometer;
 
+import static dev.restmapper.micrometer.Meters.vacate;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -11,7 +12,6 @@ import dev.restmapper.WatchState;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
@@ -111,13 +111,6 @@ public final class RestMapperMetrics implements MeterBinder {
           tags.and("state", Ascii.toLowerCase(state.name())),
           status -> status.watchState() == state ? 1 : 0);
     }
-  }
-
-  /** Removes a meter and returns its full name. A registry would ignore a second one like it. */
-  private static String vacate(MeterRegistry registry, String name, Tags withTags) {
-    Meter.Id id = new Meter.Id("restmapper." + name, withTags, null, null, Meter.Type.OTHER);
-    registry.removeByPreFilterId(id);
-    return id.getName();
   }
 
   private void counter(

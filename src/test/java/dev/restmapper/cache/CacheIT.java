@@ -136,14 +136,12 @@ class CacheIT {
   }
 
   @Test
-  void fiftyThreadsCauseOneProbeAndOneWatch() throws Exception {
+  void fiftyThreadsCauseOneListAndOneWatch() throws Exception {
     installWithObjects();
     open("admin", options -> options);
     Waits.together(50, () -> assertThat(cache.list(widget)).hasSize(3));
     assertThat(requests)
-        .hasSize(3)
         .satisfiesExactly(
-            probe -> assertThat(probe).endsWith("limit=1"),
             list -> assertThat(list).endsWith("limit=500"),
             watch -> assertThat(watch).contains("watch=true"));
   }
@@ -218,9 +216,9 @@ class CacheIT {
     assertThat(cache.listVisible(widget)).hasSize(1);
     requests.clear();
     clock.skip(Duration.ofSeconds(60));
-    Waits.until(() -> requests.size() == 2);
+    Waits.until(() -> !requests.isEmpty());
     assertThat(cache.listVisible(widget)).hasSize(1);
-    assertThat(requests).noneMatch(request -> request.contains("/namespaces/"));
+    assertThat(requests).singleElement().asString().contains("/v1/widgets?", "watch=true");
   }
 
   @Test
@@ -248,7 +246,7 @@ class CacheIT {
         () -> assertThat(cache.status(widget).state()).isEqualTo(CacheState.SYNCED));
     Crds.put(admin, crd, "a", "last");
     Waits.until(() -> cache.count(widget) == 4);
-    assertThat(requests).hasSize(3).noneMatch(request -> request.contains("sendInitialEvents"));
+    assertThat(requests).hasSize(2).noneMatch(request -> request.contains("sendInitialEvents"));
   }
 
   @Test
@@ -293,13 +291,13 @@ class CacheIT {
       events.expect("add a/w v1", "add b/w v1", "add c/w v1");
       awaitState(CacheState.SYNCED);
       proxy.refuse(true);
-      Waits.until(() -> cache.status(widget).reason().startsWith("cannot list"));
-      assertRefused(() -> cache.list(widget), CacheState.STALLED, "cannot list");
+      Waits.until(() -> cache.status(widget).reason().startsWith("cannot watch"));
+      assertRefused(() -> cache.list(widget), CacheState.STALLED, "cannot watch");
       admin.resource(Crds.object(group + "/v1", "Widget", "a", "w")).delete();
       admin.resource(Crds.object(group + "/v1", "Widget", "b", "w")).delete();
       Crds.put(admin, crd, "b", "w");
       proxy.refuse(false);
-      events.expect("lost b/w v1", "add b/w v1", "lost a/w v1");
+      events.expect("delete a/w v1", "delete b/w v1", "add b/w v1");
       Crds.put(admin, crd, "a", "last");
       events.expect("add a/last v1");
     }
@@ -340,8 +338,8 @@ class CacheIT {
       requests.clear();
       try (var brief = DynamicResourceCache.builder(client, mapper).build()) {
         brief.subscribe(widget, events);
-        // Before the probe, or with the probe, the list or the watch on its way.
-        while (requests.size() < i % 4) {
+        // Before the list, or with the list or the watch on its way.
+        while (requests.size() < i % 3) {
           Thread.onSpinWait();
         }
       }

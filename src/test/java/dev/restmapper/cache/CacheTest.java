@@ -23,18 +23,14 @@ import io.fabric8.kubernetes.api.model.ManagedFieldsEntry;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -48,7 +44,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ExtendWith(DiscoveryMockExtension.class)
 class CacheTest {
   private static final GroupKind WIDGET = new GroupKind("example.com", "Widget");
-  private static final String PROBE = "/apis/example.com/v1/widgets?limit=1";
+  private static final String LIST = "/apis/example.com/v1/widgets?limit=500";
 
   private final SkippingScheduler clock = new SkippingScheduler();
   private final Events events = new Events();
@@ -244,8 +240,8 @@ class CacheTest {
 
   @ParameterizedTest
   @ValueSource(ints = {429, 500, 503})
-  void aProbeWithNoAnswerIsNoRefusal(int status) throws InterruptedException {
-    server.expect().get().withPath(PROBE).andReturn(status, "").times(2);
+  void aListWithNoAnswerIsNoRefusal(int status) throws InterruptedException {
+    server.expect().get().withPath(LIST).andReturn(status, "").times(2);
     open(options -> options.fallbackNamespaces("a"));
     assertThat(cache.list(WIDGET)).isEmpty();
     List<String> paths = new ArrayList<>();
@@ -254,7 +250,7 @@ class CacheTest {
     }
     assertThat(paths)
         .noneMatch(path -> path.contains("/namespaces/"))
-        .filteredOn(PROBE::equals)
+        .filteredOn(LIST::equals)
         .hasSize(3);
   }
 
@@ -306,7 +302,7 @@ class CacheTest {
 
   @Test
   void badCredentialsAreNoRefusal() {
-    server.expect().get().withPath(PROBE).andReturn(401, "").always();
+    server.expect().get().withPath(LIST).andReturn(401, "").always();
     open(options -> options.fallbackNamespaces("a").syncTimeout(Duration.ofHours(1)));
     assertUnavailable(CacheState.STALLED, "HTTP 401");
     assertThat(cache.status(WIDGET).namespaces()).isEmpty();
@@ -314,7 +310,7 @@ class CacheTest {
 
   @Test
   void stopEndsWaitingReadsAndALaterReadStartsAgain() {
-    server.expect().get().withPath(PROBE).andReturn(500, "").always();
+    server.expect().get().withPath(LIST).andReturn(500, "").always();
     open(options -> options.syncTimeout(Duration.ofHours(1)));
     var waiting = CompletableFuture.supplyAsync(() -> cache.list(WIDGET));
     Waits.until(() -> cache.status(WIDGET).state() == CacheState.STALLED);
@@ -335,19 +331,5 @@ class CacheTest {
     clock.skip(Duration.ofMinutes(6));
     Waits.until(() -> cache.status(WIDGET).state() == CacheState.UNWATCHED);
     assertThat(cache.status(pod).state()).isEqualTo(CacheState.SYNCED);
-  }
-
-  @Test
-  void probesAreBounded() {
-    open(options -> options);
-    Queue<Runnable> started = new ArrayDeque<>();
-    AtomicInteger ran = new AtomicInteger();
-    ProbeQueue probes = new ProbeQueue(started::add);
-    IntStream.range(0, 100).forEach(i -> probes.execute(ran::incrementAndGet));
-    while (!started.isEmpty()) {
-      assertThat(started).hasSizeLessThanOrEqualTo(ProbeQueue.PARALLEL);
-      started.remove().run();
-    }
-    assertThat(ran).hasValue(100);
   }
 }

@@ -45,9 +45,13 @@ public final class Clients {
                     + (query == null ? "" : "?" + query));
           }
         };
+    return intercepted(config, recorder);
+  }
+
+  public static KubernetesClient intercepted(Config config, Interceptor interceptor) {
     return new KubernetesClientBuilder()
         .withConfig(config)
-        .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("recorder", recorder))
+        .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("test", interceptor))
         .build();
   }
 

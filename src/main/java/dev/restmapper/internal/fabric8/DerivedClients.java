@@ -1,66 +1,59 @@
 package dev.restmapper.internal.fabric8;
 
-import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.RequestConfig;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.Interceptor;
-import java.util.concurrent.Executor;
+import io.fabric8.kubernetes.client.http.StandardHttpClientBuilder;
+import io.fabric8.kubernetes.client.utils.URLUtils;
+import java.net.URI;
+import java.util.Optional;
 
-/**
- * Views of the user's client for our own requests. Never close one: they share its connections, and
- * closing one closes the user's client.
- */
-public final class DerivedClients {
+/** HTTP clients for our own requests, with the auth, TLS, proxy and interceptors of the user's. */
+final class DerivedClients {
   private DerivedClients() {}
 
-  /** fabric8 would retry ten times and ignore {@code Retry-After}; we do our own back-off. */
-  public static HttpClient.DerivedClientBuilder withoutRetries(KubernetesClient client) {
-    HttpClient http = client.getHttpClient();
-    // A client from withRequestConfig has its impersonation in the tag, not in its config.
+  /** A client from withRequestConfig has its impersonation in a tag, not in its config. */
+  static RequestConfig requestConfig(KubernetesClient client) {
     RequestConfig tagged =
-        http instanceof Interceptor.RequestTags tags ? tags.getTag(RequestConfig.class) : null;
-    RequestConfig config = tagged != null ? tagged : client.getConfiguration().getRequestConfig();
-    return http.newBuilder()
-        .tag(new RequestConfigBuilder(config).withRequestRetryBackoffLimit(0).build());
+        client.getHttpClient() instanceof Interceptor.RequestTags tags
+            ? tags.getTag(RequestConfig.class)
+            : null;
+    return tagged != null ? tagged : client.getConfiguration().getRequestConfig();
   }
 
-  /** A stock client for informers: no retries, callbacks on {@code executor}. */
-  public static KubernetesClient forInformers(
-      KubernetesClient client, Executor executor, Interceptor interceptor) {
-    HttpClient.Factory factory =
-        new HttpClient.Factory() {
-          @Override
-          public HttpClient.Builder newBuilder() {
-            return (HttpClient.Builder)
-                withoutRetries(client)
-                    .addOrReplaceInterceptor("restmapper-informer", interceptor)
-                    .addOrReplaceInterceptor("restmapper-http-watch", new HttpWatchStart());
-          }
-
-          @Override
-          public HttpClient.Builder newBuilder(Config config) {
-            return newBuilder();
-          }
-        };
-    return new KubernetesClientBuilder()
-        .withConfig(withoutStreamingLists(client.getConfiguration()))
-        .withKubernetesSerialization(client.getKubernetesSerialization())
-        .withTaskExecutor(executor)
-        .withHttpClientFactory(factory)
+  /**
+   * fabric8 would retry ten times; we do our own back-off. Derive one for each request, because
+   * users may change impersonation on a live config. Never close it: that closes {@code http}.
+   */
+  static HttpClient withoutRetries(KubernetesClient client, HttpClient http) {
+    return http.newBuilder()
+        .tag(
+            new RequestConfigBuilder(requestConfig(client)).withRequestRetryBackoffLimit(0).build())
         .build();
   }
 
-  /** With streaming lists an informer says that it is watching before it has caught up. */
-  private static Config withoutStreamingLists(Config config) {
-    if (!config.isWatchList()) {
-      return config;
-    }
-    Config copy = new ConfigBuilder(config).build();
-    copy.setWatchList(false);
-    return copy;
+  /** The query is added apart, because fabric8's join would decode it. */
+  static URI uri(KubernetesClient client, String path, String query) {
+    String url = URLUtils.join(client.getMasterUrl().toString(), path);
+    return URI.create(query.isEmpty() ? url : url + (url.contains("?") ? "&" : "?") + query);
+  }
+
+  static boolean usesJdkClient(KubernetesClient client) {
+    return client.getHttpClient().getClass().getName().contains(".jdkhttp.");
+  }
+
+  /**
+   * The JDK's client puts all requests on one HTTP/2 connection, and fails any request once the
+   * server's 100 streams are taken. For that client alone, this returns a copy that has HTTP/1.1
+   * connections of its own. The caller closes it.
+   */
+  static Optional<HttpClient> apartIfStreamsAreScarce(KubernetesClient client) {
+    return usesJdkClient(client)
+            && client.getHttpClient().newBuilder()
+                instanceof StandardHttpClientBuilder<?, ?, ?> derived
+        ? Optional.of(derived.copy(null).preferHttp11().build())
+        : Optional.empty();
   }
 }

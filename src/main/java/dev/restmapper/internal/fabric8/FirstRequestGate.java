@@ -18,8 +18,7 @@ final class FirstRequestGate {
 
   FirstRequestGate(KubernetesClient client) {
     boolean affected =
-        client.getMasterUrl().getProtocol().equals("http")
-            && client.getHttpClient().getClass().getName().contains(".jdkhttp.");
+        client.getMasterUrl().getProtocol().equals("http") && DerivedClients.usesJdkClient(client);
     if (!affected) {
       firstReply.set(CompletableFuture.completedFuture(null));
     }

@@ -1,26 +1,22 @@
 package dev.restmapper.internal.watch;
 
-import static com.google.common.base.Strings.nullToEmpty;
-
-import com.google.common.base.Suppliers;
 import dev.restmapper.internal.concurrent.Backoff;
 import dev.restmapper.internal.concurrent.Scheduler;
-import dev.restmapper.internal.fabric8.DerivedClients;
-import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
-import io.fabric8.kubernetes.client.http.BasicBuilder;
-import io.fabric8.kubernetes.client.http.HttpRequest;
-import io.fabric8.kubernetes.client.http.Interceptor;
+import dev.restmapper.internal.wire.StreamFailure;
+import dev.restmapper.internal.wire.StreamTransport;
+import dev.restmapper.mapping.GroupVersionResource;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a metadata-only informer on CRDs alive, and turns its events into hints. */
+/** Follows the metadata of CRDs, and turns their changes into hints. */
 public final class CrdWatch {
   public enum State {
     OFF,
@@ -36,7 +32,7 @@ public final class CrdWatch {
 
     void deleted(String group, String plural);
 
-    /** The watch has been opened again, so any event may have been missed. */
+    /** The watch has started, or is back after an outage, so anything may have changed. */
     void resumed();
 
     /** The watch has become active, or has stopped being so. */
@@ -44,52 +40,29 @@ public final class CrdWatch {
   }
 
   private static final Logger log = LoggerFactory.getLogger(CrdWatch.class);
-  private static final String LIST_ACCEPT =
-      "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
-  private static final String WATCH_ACCEPT =
-      "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
-  private static final long PAGE_SIZE = 500;
+  private static final Selection CRDS =
+      new Selection(
+          new GroupVersionResource("apiextensions.k8s.io", "v1", "customresourcedefinitions"),
+          null,
+          "",
+          "",
+          true);
 
-  /** A server that is starting refuses everyone for a moment, so one 403 then proves nothing. */
-  private static final int REFUSALS_AFTER_OUTAGE = 3;
-
-  private static final ResourceDefinitionContext CRDS =
-      new ResourceDefinitionContext.Builder()
-          .withGroup("apiextensions.k8s.io")
-          .withVersion("v1")
-          .withKind("CustomResourceDefinition")
-          .withPlural("customresourcedefinitions")
-          .build();
-
-  private final KubernetesClient userClient;
-  private final Supplier<KubernetesClient> client;
+  private final StreamTransport transport;
   private final Scheduler scheduler;
   private final Listener listener;
-  private final Backoff backoff;
+  private final ListWatch watch;
   private volatile State state = State.STARTING;
 
-  /** False during an informer's first list, which the hint that follows it covers. */
-  private volatile boolean listed;
-
-  /**
-   * Whether the next list is to be of whole objects. A list of metadata with nothing in it has
-   * {@code "items": null}, on which fabric8's informer fails.
-   */
-  private final AtomicBoolean plainList = new AtomicBoolean();
-
-  // Guarded by this.
-  private @Nullable InformerGuard guard;
-  private int refusals;
+  /** Guarded by this. */
   private @Nullable State warnedOf;
 
-  public CrdWatch(KubernetesClient userClient, Scheduler scheduler, Listener listener) {
-    this.userClient = userClient;
+  public CrdWatch(StreamTransport transport, Scheduler scheduler, Listener listener) {
+    this.transport = transport;
     this.scheduler = scheduler;
     this.listener = listener;
-    backoff = new Backoff(scheduler, Duration.ofMillis(500), Duration.ofSeconds(8));
-    client =
-        Suppliers.memoize(
-            () -> DerivedClients.forInformers(userClient, scheduler, new MetadataOnly()));
+    Backoff backoff = new Backoff(scheduler, Duration.ofMillis(500), Duration.ofSeconds(8));
+    watch = new ListWatch(transport, scheduler, CRDS, backoff, new Changes());
   }
 
   public State state() {
@@ -97,133 +70,124 @@ public final class CrdWatch {
   }
 
   public void start() {
-    scheduler.execute(this::connect);
+    watch.start();
   }
 
   public synchronized void stop() {
     state = State.OFF;
-    if (guard != null) {
-      guard.stop();
+    watch.stop();
+  }
+
+  /** Returns false if the watch or its client is closed, which is no news for the log. */
+  private boolean moveToLocked(State next) {
+    if (state == State.OFF || transport.isClosed()) {
+      return false;
     }
-  }
-
-  private void connect() {
-    String verb = "list";
-    try {
-      var crds = client.get().genericKubernetesResources(CRDS);
-      GenericKubernetesResourceList first = Probes.list(crds, 1);
-      verb = "watch";
-      Probes.watch(crds, first);
-      plainList.set(first.getItems() == null || first.getItems().isEmpty());
-      InformerGuard next =
-          new InformerGuard(
-              crds.withLimit(PAGE_SIZE)
-                  .runnableInformer(0)
-                  .itemStore(new CrdVersionStore(this::changed)),
-              scheduler,
-              new Reports());
-      if (adopt(next)) {
-        next.start();
-      }
-    } catch (RuntimeException e) {
-      failed(verb, e);
-    }
-  }
-
-  private synchronized boolean adopt(InformerGuard next) {
-    guard = next;
-    return state != State.OFF;
-  }
-
-  /** A CRD's name is {@code plural.group}. */
-  private void changed(String name, boolean deleted) {
-    int dot = name.indexOf('.');
-    if (listed && dot > 0) {
-      BiConsumer<String, String> report = deleted ? listener::deleted : listener::written;
-      report.accept(name.substring(dot + 1), name.substring(0, dot));
-    }
-  }
-
-  private void setStateLocked(State next) {
     if ((state == State.ACTIVE) != (next == State.ACTIVE)) {
       listener.connected(next == State.ACTIVE);
     }
     state = next;
+    return true;
   }
 
-  private synchronized void moveTo(State next) {
-    if (state == State.OFF) {
-      return;
-    }
-    setStateLocked(next);
-    if (next == State.ACTIVE) {
-      refusals = 0;
-      if (warnedOf != null) {
-        log.info("The CRD watch is active");
-        warnedOf = null;
-      }
+  private synchronized void becomeActive() {
+    if (moveToLocked(State.ACTIVE) && warnedOf != null) {
+      warnedOf = null;
+      log.info("The CRD watch is active");
     }
   }
 
-  private synchronized void failed(String verb, Throwable error) {
-    listed = false;
-    if (state == State.OFF || userClient.getHttpClient().isClosed()) {
-      return;
+  private synchronized void becomeRetrying(StreamFailure failure) {
+    if (moveToLocked(State.RETRYING) && warnedOf == null) {
+      warnedOf = State.RETRYING;
+      log.warn("The CRD watch is down and will retry: {}", failure.describe());
     }
-    refusals = Probes.statusOf(error) == 403 ? refusals + 1 : 0;
-    boolean forbidden = refusals >= (state == State.RETRYING ? REFUSALS_AFTER_OUTAGE : 1);
-    setStateLocked(forbidden ? State.FORBIDDEN : State.RETRYING);
-    if (forbidden && warnedOf != State.FORBIDDEN) {
-      warnedOf = state;
+  }
+
+  private synchronized void becomeForbidden(String verb) {
+    if (moveToLocked(State.FORBIDDEN) && warnedOf != State.FORBIDDEN) {
+      warnedOf = State.FORBIDDEN;
       log.warn(
           "The CRD watch may not {} CRDs, so changes are seen only by the poll. It starts by itself once a ClusterRole grants "
               + "apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [list, watch]",
           verb);
-    } else if (warnedOf == null) {
-      warnedOf = state;
-      log.warn("The CRD watch is down and will retry: {}", Probes.describe(error));
     }
-    scheduler.schedule(backoff.nextNanos(), this::start);
   }
 
-  private final class Reports implements InformerGuard.Owner {
-    private final long began = scheduler.read();
+  /** Keeps only each CRD's version. Even its metadata can hold a whole schema, in an annotation. */
+  private final class Changes implements WatchListener {
+    private final Map<String, String> versions = new HashMap<>();
+
+    /** A grant often comes just after the start, and otherwise seldom or never. */
+    private final Backoff refusals =
+        new Backoff(scheduler, Duration.ofSeconds(1), Duration.ofMinutes(1));
+
+    private Set<String> notYetListed = new HashSet<>();
+
+    /** The first list gives no hints, because the one for the start of the watch covers it. */
+    private boolean listedOnce;
+
+    @Override
+    public void listBegan() {
+      notYetListed = new HashSet<>(versions.keySet());
+    }
+
+    @Override
+    public void listed(ServerObject crd) {
+      notYetListed.remove(crd.name());
+      applied(crd);
+    }
+
+    @Override
+    public void listEnded(String resourceVersion) {
+      notYetListed.forEach(this::remove);
+      notYetListed = new HashSet<>();
+      listedOnce = true;
+    }
+
+    @Override
+    public void applied(ServerObject crd) {
+      // Not the generation: becoming Established does not change that.
+      String before = versions.put(crd.name(), crd.resourceVersion());
+      if (!crd.resourceVersion().equals(before) || crd.resourceVersion().isEmpty()) {
+        hint(crd.name(), listener::written);
+      }
+    }
+
+    @Override
+    public void deleted(ServerObject crd) {
+      remove(crd.name());
+    }
+
+    private void remove(String name) {
+      versions.remove(name);
+      hint(name, listener::deleted);
+    }
+
+    /** A CRD's name is {@code plural.group}. */
+    private void hint(String name, BiConsumer<String, String> groupAndPlural) {
+      int dot = name.indexOf('.');
+      if (listedOnce && dot > 0) {
+        groupAndPlural.accept(name.substring(dot + 1), name.substring(0, dot));
+      }
+    }
 
     @Override
     public void watching() {
-      listed = true;
+      refusals.reset();
       listener.resumed();
-      moveTo(State.ACTIVE);
+      becomeActive();
     }
 
     @Override
-    public void reconnecting() {
-      moveTo(State.RETRYING);
+    public void down(String verb, StreamFailure failure, Instant lastContact) {
+      becomeRetrying(failure);
     }
 
     @Override
-    public void lost(Throwable cause) {
-      synchronized (CrdWatch.this) {
-        if (InformerGuard.wasHealthy(began, scheduler)) {
-          backoff.reset();
-        }
-        failed("watch", cause);
-      }
-    }
-  }
-
-  /** The two Accept values cannot be swapped or combined. */
-  private final class MetadataOnly implements Interceptor {
-    @Override
-    public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
-      boolean watch = nullToEmpty(request.uri().getRawQuery()).contains("watch=true");
-      builder.setHeader(
-          "Accept",
-          watch ? WATCH_ACCEPT : plainList.getAndSet(false) ? "application/json" : LIST_ACCEPT);
-      if (watch && listed) {
-        // fabric8 can reconnect between two of the guard's checks.
-        listener.resumed();
-      }
+    public void refused(String verb, StreamFailure failure) {
+      becomeForbidden(verb);
+      scheduler.schedule(refusals.nextNanos(), watch::tryAgain);
     }
   }
 }

@@ -93,6 +93,15 @@ public final class JsonBodies {
     return count;
   }
 
+  /** Returns the text that a JSON string stands for, given what is between its quotes. */
+  static String unescape(String spelled) {
+    try {
+      return JSON.unmarshal("[\"" + spelled + "\"]", String[].class)[0];
+    } catch (RuntimeException e) {
+      throw new ReadFailure("the server sent a JSON string that is broken", e);
+    }
+  }
+
   public static ReadFailure tooLarge(String path) {
     return new ReadFailure(
         "GET " + path + " gave a body over the size limit of " + (MAX_BYTES >> 20) + " MiB");

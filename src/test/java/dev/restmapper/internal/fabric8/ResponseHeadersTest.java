@@ -6,7 +6,7 @@ import java.time.Instant;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class HttpTransportTest {
+class ResponseHeadersTest {
   @ParameterizedTest
   @CsvSource({
     "3, 3",
@@ -17,6 +17,6 @@ class HttpTransportTest {
     "'Thu, 1 Jan 1970 00:00:07 GMT', 7"
   })
   void retryAfterIsSecondsOrADate(String header, long seconds) {
-    assertThat(HttpTransport.retryAfter(header, Instant.EPOCH)).hasSeconds(seconds);
+    assertThat(ResponseHeaders.retryAfter(header, Instant.EPOCH)).hasSeconds(seconds);
   }
 }

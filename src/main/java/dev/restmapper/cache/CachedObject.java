@@ -1,0 +1,129 @@
+package dev.restmapper.cache;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.naturalOrder;
+import static java.util.Comparator.nullsFirst;
+
+import dev.restmapper.mapping.GroupVersionKind;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.io.ByteArrayInputStream;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One object in the cache. It is immutable, so all readers share it, and only {@link #as} parses.
+ * Its name, labels and other metadata here are the server's, whatever a transform did to its JSON.
+ * Two are equal if they have the same metadata and the same JSON.
+ */
+public final class CachedObject {
+  static final Comparator<CachedObject> BY_NAMESPACE_AND_NAME =
+      comparing(CachedObject::namespace, nullsFirst(naturalOrder()))
+          .thenComparing(CachedObject::name);
+
+  /** What the cache looks objects up by. */
+  record Metadata(
+      GroupVersionKind gvk,
+      @Nullable String namespace,
+      String name,
+      String uid,
+      String resourceVersion,
+      Map<String, String> labels,
+      List<String> ownerUids) {}
+
+  private final Metadata metadata;
+  private final byte[] json;
+  private final List<IndexKey> indexKeys;
+  private final KubernetesSerialization serialization;
+
+  CachedObject(
+      Metadata metadata,
+      byte[] json,
+      List<IndexKey> indexKeys,
+      KubernetesSerialization serialization) {
+    this.metadata = metadata;
+    this.json = json;
+    this.indexKeys = indexKeys;
+    this.serialization = serialization;
+  }
+
+  /** {@return its kind, and the version that it is in} */
+  public GroupVersionKind gvk() {
+    return metadata.gvk();
+  }
+
+  /** {@return its namespace, or null if it is cluster-scoped} */
+  public @Nullable String namespace() {
+    return metadata.namespace();
+  }
+
+  /** {@return its name} */
+  public String name() {
+    return metadata.name();
+  }
+
+  /** {@return its uid, or empty text if its API gives none} */
+  public String uid() {
+    return metadata.uid();
+  }
+
+  /** {@return its resource version, or empty text if its API gives none} */
+  public String resourceVersion() {
+    return metadata.resourceVersion();
+  }
+
+  /** {@return its labels, which cannot be changed} */
+  public Map<String, String> labels() {
+    return metadata.labels();
+  }
+
+  /** {@return the uids in its owner references, which cannot be changed} */
+  public List<String> ownerUids() {
+    return metadata.ownerUids();
+  }
+
+  /** {@return the server's JSON, without the fields that the cache was told to drop} */
+  public String json() {
+    return new String(json, UTF_8);
+  }
+
+  /**
+   * Parses a fresh copy, with the client's own serialization.
+   *
+   * @param <T> the type of the copy
+   * @param type a model class, {@code GenericKubernetesResource} or {@code Map}
+   * @return the copy, which the caller may change
+   * @throws KubernetesClientException if the object does not fit the class
+   */
+  public <T> T as(Class<T> type) {
+    return serialization.unmarshal(new ByteArrayInputStream(json), type);
+  }
+
+  /** Its keys in the user's own indexes. */
+  List<IndexKey> indexKeys() {
+    return indexKeys;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof CachedObject that
+        && metadata.equals(that.metadata)
+        && Arrays.equals(json, that.json);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(namespace(), name(), resourceVersion());
+  }
+
+  /** Leaves the content out, because it may be a Secret's. */
+  @Override
+  public String toString() {
+    return gvk().kind() + " " + (namespace() == null ? "" : namespace() + "/") + name();
+  }
+}

@@ -1,0 +1,174 @@
+package dev.restmapper.cache;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Strings.emptyToNull;
+import static com.google.common.base.Strings.isNullOrEmpty;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.google.common.collect.Maps;
+import dev.restmapper.internal.concurrent.Scheduler;
+import dev.restmapper.mapping.GroupKind;
+import dev.restmapper.mapping.GroupVersionKind;
+import dev.restmapper.mapping.NoMatchException;
+import dev.restmapper.mapping.RestMapping;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls that wait for a kind. Each looks the kind up, waits until its cache agrees with the
+ * mapper, and then waits for its watch. One deadline, taken at the call, bounds both waits.
+ */
+final class CompleteReads implements StoreReads {
+  /** How long a write that may never come as an event is waited for, before the server is asked. */
+  private static final long USUAL_EVENT_NANOS = MILLISECONDS.toNanos(100);
+
+  private final CacheContext context;
+  private final Scheduler scheduler;
+  private final WatchedKinds kinds;
+  private final KindLookup lookup;
+  private final DirectReads direct;
+  private final long timeoutNanos;
+
+  CompleteReads(
+      CacheContext context,
+      WatchedKinds kinds,
+      KindLookup lookup,
+      DirectReads direct,
+      long timeoutNanos) {
+    this.context = context;
+    scheduler = context.scheduler();
+    this.kinds = kinds;
+    this.lookup = lookup;
+    this.direct = direct;
+    this.timeoutNanos = timeoutNanos;
+  }
+
+  @Override
+  public <T> T many(GroupKind kind, @Nullable String namespace, Function<ObjectIndex, T> reader) {
+    return read(
+        kind,
+        () -> lookup.forMany(kind, namespace),
+        (read, mapping) -> read.read(mapping, namespace, reader));
+  }
+
+  @Override
+  public Optional<CachedObject> one(GroupKind kind, @Nullable String namespace, String name) {
+    checkArgument(!name.isEmpty(), "The name is empty");
+    return read(
+        kind,
+        () -> lookup.forOne(kind, namespace),
+        (read, mapping) -> read.read(mapping, namespace, objects -> objects.get(namespace, name)));
+  }
+
+  List<CachedObject> visible(GroupKind kind) {
+    return read(kind, () -> lookup.forMany(kind, null), (read, mapping) -> read.readVisible());
+  }
+
+  void awaitWrite(HasMetadata written) {
+    GroupKind kind = GroupVersionKind.of(written).groupKind();
+    ObjectMeta metadata = written.getMetadata();
+    checkArgument(
+        metadata != null
+            && !isNullOrEmpty(metadata.getName())
+            && !isNullOrEmpty(metadata.getResourceVersion()),
+        "The object has no name or no resourceVersion; pass the one that the write returned");
+    AwaitedWrite write =
+        new AwaitedWrite(
+            emptyToNull(metadata.getNamespace()),
+            metadata.getName(),
+            metadata.getResourceVersion());
+    boolean seen =
+        read(
+            kind,
+            () -> lookup.forOne(kind, write.namespace()),
+            (read, mapping) -> awaitSeen(read, mapping, write));
+    if (!seen) {
+      throw new CacheUnavailableException(
+          kind, CacheState.SYNCING, "its watch has not brought the write in time");
+    }
+  }
+
+  /**
+   * A selector may keep a write from the watch, and versions that are not numbers do not show that
+   * a later write has come. In those cases the server is asked which state to wait for.
+   */
+  private boolean awaitSeen(WaitingRead read, RestMapping mapping, AwaitedWrite write) {
+    if (write.isOrdered() && !context.spec(read.kind()).hasSelector()) {
+      return read.sees(write, timeoutNanos);
+    }
+    return read.sees(write, USUAL_EVENT_NANOS)
+        || read.sees(direct.presentState(mapping, write, read.deadline()), timeoutNanos);
+  }
+
+  private <T> T read(
+      GroupKind kind,
+      Supplier<RestMapping> findMapping,
+      BiFunction<WaitingRead, RestMapping, T> read) {
+    long deadline = scheduler.read() + timeoutNanos;
+    RestMapping mapping;
+    try {
+      mapping = findMapping.get();
+    } catch (NoMatchException e) {
+      // So that its status says ABSENT.
+      kinds.hold(kind).close();
+      await(kinds.catchUp(), deadline);
+      throw e;
+    }
+    try (WatchedKinds.Hold hold = kinds.hold(kind)) {
+      KindCache cache = hold.cache();
+      if (!cache.follows(mapping) && !await(kinds.catchUp(), deadline) && !cache.follows(mapping)) {
+        throw new CacheUnavailableException(
+            kind, CacheState.SYNCING, "the cache has not caught up with discovery");
+      }
+      return read.apply(new WaitingRead(kind, cache, context, deadline), mapping);
+    }
+  }
+
+  Map<GroupKind, CacheStatus> warmUp(List<GroupKind> wanted) {
+    long deadline = scheduler.read() + timeoutNanos;
+    wanted.forEach(KindLookup::checkKind);
+    Map<GroupKind, WatchedKinds.Hold> holds = Maps.toMap(wanted, kinds::hold);
+    try {
+      Map<GroupKind, CompletableFuture<?>> lookups = Maps.toMap(wanted, kinds::lookUpInBackground);
+      return Maps.toMap(
+          wanted,
+          kind ->
+              outcome(
+                  new WaitingRead(kind, requireNonNull(holds.get(kind)).cache(), context, deadline),
+                  requireNonNull(lookups.get(kind))));
+    } finally {
+      holds.values().forEach(WatchedKinds.Hold::close);
+    }
+  }
+
+  private CacheStatus outcome(WaitingRead read, CompletableFuture<?> lookedUp) {
+    boolean answered = await(lookedUp, read.deadline());
+    CacheStatus status = read.outcome();
+    return answered || status.state() != CacheState.ABSENT
+        ? status
+        : new CacheStatus(CacheState.SYNCING, "discovery has not answered");
+  }
+
+  /** Returns whether it ended in time. */
+  private boolean await(CompletableFuture<?> future, long deadline) {
+    try {
+      scheduler.await(future, deadline - scheduler.read());
+      return true;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    } catch (TimeoutException e) {
+      return false;
+    }
+  }
+}

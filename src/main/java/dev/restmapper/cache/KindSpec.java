@@ -1,0 +1,74 @@
+package dev.restmapper.cache;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.collect.ImmutableMap;
+import dev.restmapper.internal.watch.Selection;
+import dev.restmapper.mapping.GroupKind;
+import dev.restmapper.mapping.GroupVersionKind;
+import dev.restmapper.mapping.RestMapper;
+import dev.restmapper.mapping.RestMapping;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The finished {@link KindOptions} of one kind. Text that was not given is empty. */
+record KindSpec(
+    String version,
+    String labelSelector,
+    String fieldSelector,
+    boolean metadataOnly,
+    ImmutableMap<String, Function<GenericKubernetesResource, List<String>>> indexes) {
+
+  /** The kind in its pinned version. Empty if it has none, or that one is not served. */
+  Optional<RestMapping> findPinned(RestMapper mapper, GroupKind kind) {
+    return version.isEmpty()
+        ? Optional.empty()
+        : mapper.find(new GroupVersionKind(kind.group(), version, kind.kind()));
+  }
+
+  /** Says why a kind with this mapping cannot be read at all, if that is so. */
+  Optional<String> whyUnreadable(RestMapping mapping) {
+    return version.isEmpty() || version.equals(mapping.gvk().version())
+        ? Optional.empty()
+        : Optional.of(
+            "its pinned version "
+                + version
+                + " is not served; the server prefers "
+                + mapping.gvk().apiVersion());
+  }
+
+  /** Says why a kind with this mapping cannot be cached, if that is so. */
+  Optional<String> whyUnwatchable(RestMapping mapping) {
+    // A server that lists no verbs at all has not said that these two are missing.
+    if (mapping.verbs().isEmpty() || mapping.verbs().containsAll(List.of("list", "watch"))) {
+      return whyUnreadable(mapping);
+    }
+    return Optional.of(
+        mapping.gvr() + " cannot be listed and watched: its verbs are " + mapping.verbs());
+  }
+
+  boolean hasSelector() {
+    return !labelSelector.isEmpty() || !fieldSelector.isEmpty();
+  }
+
+  Selection selection(RestMapping mapping, @Nullable String namespace) {
+    return new Selection(mapping.gvr(), namespace, labelSelector, fieldSelector, metadataOnly);
+  }
+
+  /** The same objects, for a request that only counts them or looks at their versions. */
+  Selection metadataSelection(RestMapping mapping, @Nullable String namespace) {
+    return new Selection(mapping.gvr(), namespace, labelSelector, fieldSelector, true);
+  }
+
+  void checkIndex(GroupKind kind, String index) {
+    checkArgument(
+        indexes.containsKey(index),
+        "%s has no index named \"%s\"; the builder gave it %s",
+        kind,
+        index,
+        indexes.isEmpty() ? "none" : indexes.keySet());
+  }
+}

@@ -1,0 +1,77 @@
+package dev.restmapper.internal.fabric8;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.restmapper.internal.concurrent.Futures;
+import dev.restmapper.internal.wire.StreamFailure;
+import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Delivers the body of a plain HTTP reply, or the reason that a rejection gives in its body. */
+final class BodyListener implements AsyncBody.Consumer<List<ByteBuffer>> {
+  private static final int MOST_REJECTION_BYTES = 64 << 10;
+
+  private final Delivery delivery;
+  private final Redactor redactor;
+  private final ByteArrayOutputStream rejectionBody = new ByteArrayOutputStream();
+  private volatile @Nullable HttpResponse<?> rejection;
+
+  BodyListener(Delivery delivery, Redactor redactor) {
+    this.delivery = delivery;
+    this.redactor = redactor;
+  }
+
+  /** Starts to read the body. The client sends none of it before that. */
+  void answered(HttpResponse<AsyncBody> response) {
+    AsyncBody body = response.body();
+    redactor.saw(response);
+    if (response.isSuccessful()) {
+      delivery.opened();
+    } else {
+      rejection = response;
+    }
+    var unused = body.done().whenComplete((nothing, error) -> done(error));
+    body.consume();
+    Futures.after(
+        delivery.over,
+        () -> {
+          if (!body.done().isDone()) {
+            body.cancel();
+          }
+        });
+  }
+
+  @Override
+  public void consume(List<ByteBuffer> buffers, AsyncBody body) {
+    ByteBuffer whole = ByteBuffer.allocate(buffers.stream().mapToInt(ByteBuffer::remaining).sum());
+    buffers.forEach(whole::put);
+    if (rejection == null) {
+      delivery.received(whole.array(), body::consume);
+    } else if (rejectionBody.size() < MOST_REJECTION_BYTES) {
+      rejectionBody.writeBytes(whole.array());
+      body.consume();
+    } else {
+      done(null);
+    }
+  }
+
+  private void done(@Nullable Throwable error) {
+    HttpResponse<?> rejected = rejection;
+    if (rejected != null) {
+      delivery.failed(
+          StreamFailure.ofReply(
+              rejected.code(),
+              rejectionBody.toString(UTF_8),
+              ResponseHeaders.retryAfter(rejected),
+              redactor::redact));
+    } else if (error != null) {
+      delivery.failed(StreamFailure.ofClientError(error));
+    } else {
+      delivery.ended();
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package dev.restmapper.internal.watch;
+
+import dev.restmapper.internal.wire.JsonBodies;
+import dev.restmapper.internal.wire.JsonNesting;
+import dev.restmapper.internal.wire.JsonSlice;
+import dev.restmapper.internal.wire.ReadFailure;
+import java.io.ByteArrayOutputStream;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts a run of JSON objects out of bytes that come in any pieces. These are a watch's events, or
+ * the items of a list. Nothing is decoded here, so a piece may end in the middle of a character.
+ */
+final class ObjectSplitter {
+  private final Consumer<JsonSlice> objects;
+  private final JsonNesting nesting = new JsonNesting();
+  private @Nullable ByteArrayOutputStream unfinished;
+
+  ObjectSplitter(Consumer<JsonSlice> objects) {
+    this.objects = objects;
+  }
+
+  /**
+   * Hands over each object that ends in these bytes.
+   *
+   * @return the index of the first byte that is not part of the run, or the length if all are
+   * @throws ReadFailure if an object is too large
+   */
+  int feed(byte[] bytes, int from) {
+    int i = from;
+    while (i < bytes.length) {
+      if (unfinished != null || bytes[i] == '{') {
+        i = collect(bytes, i);
+      } else if (bytes[i] == ',' || JsonNesting.isSpace(bytes[i])) {
+        i++;
+      } else {
+        break;
+      }
+    }
+    return i;
+  }
+
+  private int collect(byte[] bytes, int from) {
+    int end = nesting.findEnd(bytes, from, bytes.length);
+    int stop = end < 0 ? bytes.length : end;
+    ByteArrayOutputStream object =
+        unfinished != null ? unfinished : new ByteArrayOutputStream(stop - from);
+    checkSize((long) object.size() + stop - from);
+    object.write(bytes, from, stop - from);
+    unfinished = end < 0 ? object : null;
+    if (end >= 0) {
+      objects.accept(JsonSlice.of(object.toByteArray()));
+    }
+    return stop;
+  }
+
+  static void checkSize(long bytes) {
+    if (bytes > JsonBodies.MAX_BYTES) {
+      throw new ReadFailure(
+          "the server sent an object over the size limit of "
+              + (JsonBodies.MAX_BYTES >> 20)
+              + " MiB");
+    }
+  }
+}
