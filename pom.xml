@@ -330,7 +330,7 @@
       <id>soak</id>
       <properties>
         <excludedGroups/>
-        <it.test>SoakIT,LargeRestartIT,HighAvailabilityIT</it.test>
+        <it.test>SoakIT,LargeRestartIT,HighAvailabilityIT,CacheFaultsIT</it.test>
         <faults.long>true</faults.long>
       </properties>
     </profile>

@@ -1,7 +1,6 @@
 package dev.restmapper.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.mapping.GroupKind;
@@ -11,72 +10,24 @@ import dev.restmapper.support.Events;
 import dev.restmapper.support.FaultProxy;
 import dev.restmapper.support.KubeApiServer;
 import dev.restmapper.support.Logs;
-import dev.restmapper.support.SkippingScheduler;
 import dev.restmapper.support.Waits;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.dsl.base.CustomResourceDefinitionContext;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import java.time.Duration;
 import java.util.List;
-import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.UnaryOperator;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-class CacheIT {
+class CacheIT extends OnARealServer {
   @RegisterExtension static final KubeApiServer server = new KubeApiServer();
 
-  private final KubernetesClient admin = server.admin();
-  private final Queue<String> requests = new ConcurrentLinkedQueue<>();
-  private final SkippingScheduler clock = new SkippingScheduler();
-  private final Events events = new Events();
-  private final String group = Crds.newGroup();
-  private final GroupKind widget = new GroupKind(group, "Widget");
-  private final CustomResourceDefinition crd = Crds.widgets(group);
   private final String user = server.newUser();
-  private DynamicRestMapper mapper = DynamicRestMapper.builder(admin).watchCrds().build();
-  private KubernetesClient client;
-  private DynamicResourceCache cache;
 
-  @BeforeAll
-  static void namespaces() {
-    List.of("a", "b", "c").forEach(server::createNamespace);
-  }
-
-  private void open(String as, UnaryOperator<DynamicResourceCache.Builder> options) {
-    client = Clients.recording(server.config(as).build(), requests::add);
-    cache = options.apply(DynamicResourceCache.builder(client, mapper)).build(clock);
-  }
-
-  @AfterEach
-  void close() {
-    cache.close();
-    mapper.close();
-    client.close();
-  }
-
-  private void installWithObjects() {
-    Crds.install(admin, crd);
-    List.of("a", "b", "c").forEach(namespace -> Crds.put(admin, crd, namespace, "w"));
-    // The first watch on a new CRD can get a 429.
-    admin.genericKubernetesResources(CustomResourceDefinitionContext.fromCrd(crd)).inform().close();
-  }
-
-  private void awaitState(CacheState state) {
-    Waits.until(() -> cache.status(widget).state() == state);
-  }
-
-  private static void assertRefused(Runnable read, CacheState state, String reason) {
-    var e = catchThrowableOfType(CacheUnavailableException.class, read::run);
-    assertThat(e).hasMessageContaining(reason);
-    assertThat(e.state()).isEqualTo(state);
+  CacheIT() {
+    super(server);
   }
 
   @Test

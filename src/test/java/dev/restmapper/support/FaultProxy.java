@@ -31,7 +31,9 @@ public final class FaultProxy implements AutoCloseable {
   private final ExecutorService threads = Executors.newCachedThreadPool(DAEMONS);
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private final AtomicLong bytesFromServer = new AtomicLong();
+  private final Set<Socket> silent = ConcurrentHashMap.newKeySet();
   private volatile boolean refusing;
+  private volatile boolean allSilent;
 
   private volatile Duration lag = Duration.ZERO;
   private volatile double faultRate;
@@ -62,6 +64,20 @@ public final class FaultProxy implements AutoCloseable {
     if (refuse) {
       sockets.forEach(this::drop);
     }
+  }
+
+  /** From now on the open connections carry nothing, though neither end is told. */
+  public void silenceConnections() {
+    silent.addAll(sockets);
+  }
+
+  /** The same, for new connections too. */
+  public void silenceEverything() {
+    allSilent = true;
+  }
+
+  private boolean isSilent(Socket socket) {
+    return allSilent || silent.contains(socket);
   }
 
   private void accept() {
@@ -110,7 +126,9 @@ public final class FaultProxy implements AutoCloseable {
             // Either end going away ends both.
           } finally {
             drop(from);
-            writer.execute(() -> drop(to));
+            if (!isSilent(to)) {
+              writer.execute(() -> drop(to));
+            }
             writer.shutdown();
           }
         });
@@ -119,7 +137,9 @@ public final class FaultProxy implements AutoCloseable {
   private void writeAt(long due, byte[] bytes, Socket to) {
     Uninterruptibles.sleepUninterruptibly(Duration.ofNanos(due - System.nanoTime()));
     try {
-      to.getOutputStream().write(bytes);
+      if (!isSilent(to)) {
+        to.getOutputStream().write(bytes);
+      }
     } catch (IOException dropped) {
       drop(to);
     }

@@ -12,7 +12,7 @@ import java.util.concurrent.CompletableFuture;
  * requests hang cannot hold up the others. A request that waits for its turn holds no thread.
  */
 public final class RequestGate {
-  public static final int TURNS = 16;
+  private static final int TURNS = 16;
   private static final long TURN_NANOS = MILLISECONDS.toNanos(200);
 
   private record Waiting(CompletableFuture<?> answered, Runnable send) {}

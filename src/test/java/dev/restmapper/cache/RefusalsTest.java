@@ -1,0 +1,94 @@
+package dev.restmapper.cache;
+
+import static dev.restmapper.support.SimulatedResource.status;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.restmapper.support.SimulatedResource;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Rights that change, in simulated time. */
+class RefusalsTest {
+  private final SimulatedKind kind = new SimulatedKind(1, "a");
+  private final SimulatedResource server = kind.server;
+
+  private void allowOnly(String... namespaces) {
+    server.rejection =
+        request ->
+            Stream.of(namespaces).anyMatch(name -> request.path().contains("/" + name + "/"))
+                ? null
+                : status(403, 0);
+    server.endWatches();
+  }
+
+  private List<SimulatedResource.Seen> requestsIn(String namespace) {
+    return server.requests.stream()
+        .filter(seen -> seen.request().path().contains("/" + namespace + "/"))
+        .toList();
+  }
+
+  @Test
+  void aNewHandlerHearsOnlyOfWhatIsCoveredAndOfTheRestAfterAGrant() {
+    List.of("a/kept", "b/gone", "b/kept")
+        .forEach(key -> server.put(key.substring(0, 1), key.substring(2), ""));
+    SimulatedKind.Tally early = kind.subscribe();
+    kind.start();
+    allowOnly("a");
+    kind.clock.advance(5000);
+    server.delete("b", "gone");
+    SimulatedKind.Tally late = kind.subscribe();
+    kind.clock.advance(1000);
+    assertThat(kind.state()).isEqualTo(CacheState.PARTIAL);
+    assertThat(late.heard()).containsExactly("ADDED a/kept");
+    assertThat(early.heard()).hasSize(3);
+
+    server.rejection = request -> null;
+    kind.clock.advance(60_000);
+    assertThat(late.heard()).containsExactly("ADDED a/kept", "ADDED b/kept");
+    assertThat(early.heard()).hasSize(4).endsWith("DELETED b/gone");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aNamespaceThatWasAskedForAndIsThenRefusedIsGivenUp(boolean hasHandler) {
+    if (hasHandler) {
+      kind.subscribe();
+    }
+    allowOnly("a", "b");
+    kind.start();
+    kind.cache.readLastKnown("b", objects -> objects);
+    kind.clock.advance(1000);
+    assertThat(kind.cache.status().namespaces()).containsExactly("a", "b");
+    server.requests.clear();
+    allowOnly("a");
+    kind.clock.advance(3_600_000);
+    assertThat(requestsIn("b")).hasSize(hasHandler ? 8 : 3);
+
+    allowOnly("a", "b");
+    kind.cache.readLastKnown("b", objects -> objects);
+    kind.clock.advance(1000);
+    assertThat(kind.cache.status().namespaces()).containsExactly("a", "b");
+  }
+
+  @Test
+  void aFallbackNamespaceIsAskedAboutOnceAMinute() {
+    allowOnly();
+    kind.start();
+    kind.clock.advance(600_000);
+    assertThat(kind.state()).isEqualTo(CacheState.DENIED);
+    assertThat(requestsIn("a")).hasSize(11);
+  }
+
+  @Test
+  void theRefusalOfAServerThatIsStartingIsNotBelieved() {
+    kind.start();
+    int before = server.requests.size();
+    server.rejection = request -> server.requests.size() <= before + 2 ? status(403, 0) : null;
+    server.dropConnections();
+    assertThat(kind.statesDuring(5000)).containsOnly(CacheState.STALLED, CacheState.SYNCED);
+    assertThat(kind.cache.status().isClusterWide()).isTrue();
+  }
+}
