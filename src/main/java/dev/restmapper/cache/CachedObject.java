@@ -38,16 +38,22 @@ public final class CachedObject {
 
   private final Metadata metadata;
   private final byte[] json;
+
+  /** The JSON itself, or a digest of what it was before a transform. */
+  private final byte[] origin;
+
   private final List<IndexKey> indexKeys;
   private final KubernetesSerialization serialization;
 
   CachedObject(
       Metadata metadata,
       byte[] json,
+      byte[] origin,
       List<IndexKey> indexKeys,
       KubernetesSerialization serialization) {
     this.metadata = metadata;
     this.json = json;
+    this.origin = origin;
     this.indexKeys = indexKeys;
     this.serialization = serialization;
   }
@@ -102,6 +108,11 @@ public final class CachedObject {
    */
   public <T> T as(Class<T> type) {
     return serialization.unmarshal(new ByteArrayInputStream(json), type);
+  }
+
+  /** Whether the server sent the same for both, even if a transform gave different results. */
+  boolean hasSameOrigin(CachedObject other) {
+    return metadata.equals(other.metadata) && Arrays.equals(origin, other.origin);
   }
 
   /** Its keys in the user's own indexes. */

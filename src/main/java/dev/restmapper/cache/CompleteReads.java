@@ -14,9 +14,11 @@ import dev.restmapper.mapping.NoMatchException;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiFunction;
@@ -106,8 +108,22 @@ final class CompleteReads implements StoreReads {
     if (write.isOrdered() && !context.spec(read.kind()).hasSelector()) {
       return read.sees(write, timeoutNanos);
     }
-    return read.sees(write, USUAL_EVENT_NANOS)
-        || read.sees(direct.presentState(mapping, write, read.deadline()), timeoutNanos);
+    if (read.sees(write, USUAL_EVENT_NANOS)) {
+      return true;
+    }
+    try {
+      return hasTime(read)
+          && read.sees(direct.presentState(mapping, write, read.deadline()), timeoutNanos);
+    } catch (KubernetesClientException e) {
+      if (hasTime(read) || e instanceof CacheUnavailableException) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  private boolean hasTime(WaitingRead read) {
+    return read.deadline() - scheduler.read() > 0;
   }
 
   private <T> T read(
@@ -134,7 +150,7 @@ final class CompleteReads implements StoreReads {
     }
   }
 
-  Map<GroupKind, CacheStatus> warmUp(List<GroupKind> wanted) {
+  Map<GroupKind, CacheStatus> warmUp(Set<GroupKind> wanted) {
     long deadline = scheduler.read() + timeoutNanos;
     wanted.forEach(KindLookup::checkKind);
     Map<GroupKind, WatchedKinds.Hold> holds = Maps.toMap(wanted, kinds::hold);

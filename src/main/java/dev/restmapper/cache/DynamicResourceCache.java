@@ -267,7 +267,7 @@ public final class DynamicResourceCache implements AutoCloseable {
    * @return the status of each, in the order given; one that cannot be watched is no error here
    */
   public Map<GroupKind, CacheStatus> warmUp(GroupKind... wanted) {
-    return reads.warmUp(List.of(wanted));
+    return reads.warmUp(ImmutableSet.copyOf(wanted));
   }
 
   /**

@@ -1,11 +1,9 @@
 package dev.restmapper.cache;
 
-import com.google.common.util.concurrent.MoreExecutors;
 import dev.restmapper.internal.concurrent.Backoff;
+import dev.restmapper.internal.watch.PageCount;
 import dev.restmapper.internal.watch.PageReader;
-import dev.restmapper.internal.wire.ReadFailure;
 import dev.restmapper.internal.wire.StreamFailure;
-import dev.restmapper.internal.wire.StreamTransport;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.RestMapping;
@@ -88,12 +86,30 @@ final class EagerLoader {
     }
 
     private void ask(@Nullable String namespace) {
-      context
-          .transport()
-          .send(
-              context.spec(kind).metadataSelection(mapping, namespace).list(mostObjects + 1L, ""),
-              MoreExecutors.newSequentialExecutor(context.scheduler()),
-              new Answer(namespace == null));
+      PageCount.send(
+          context.transport(),
+          context.scheduler(),
+          context.spec(kind).metadataSelection(mapping, namespace).list(mostObjects + 1L, ""),
+          page -> add(page, namespace == null),
+          this::failed);
+    }
+
+    private void add(PageReader.Page page, boolean clusterWide) {
+      anyGranted = true;
+      total += page.isLast() ? page.items() : mostObjects + 1L;
+      if (clusterWide) {
+        namespacesLeft.clear();
+      }
+      goOn();
+    }
+
+    private void failed(StreamFailure failure) {
+      if (failure.code() == 403) {
+        goOn();
+      } else {
+        long delay = Math.max(backoff.nextNanos(), failure.retryAfter().toNanos());
+        context.scheduler().schedule(delay, () -> count(kind, backoff));
+      }
     }
 
     private void goOn() {
@@ -101,59 +117,6 @@ final class EagerLoader {
         ask(namespacesLeft.remove());
       } else if (anyGranted && total <= mostObjects) {
         watch.accept(kind);
-      }
-    }
-
-    private final class Answer implements StreamTransport.Receiver {
-      private final PageReader reader = new PageReader(object -> {});
-      private final boolean clusterWide;
-      private boolean unreadable;
-
-      Answer(boolean clusterWide) {
-        this.clusterWide = clusterWide;
-      }
-
-      @Override
-      public void opened() {}
-
-      @Override
-      public void received(byte[] bytes) {
-        read(() -> reader.feed(bytes));
-      }
-
-      @Override
-      public void ended() {
-        read(() -> add(reader.finish()));
-      }
-
-      private void read(Runnable step) {
-        try {
-          if (!unreadable) {
-            step.run();
-          }
-        } catch (ReadFailure e) {
-          unreadable = true;
-          failed(StreamFailure.ofClientError(e));
-        }
-      }
-
-      private void add(PageReader.Page page) {
-        anyGranted = true;
-        total += page.isLast() ? page.items() : mostObjects + 1L;
-        if (clusterWide) {
-          namespacesLeft.clear();
-        }
-        goOn();
-      }
-
-      @Override
-      public void failed(StreamFailure failure) {
-        if (failure.code() == 403) {
-          goOn();
-        } else {
-          long delay = Math.max(backoff.nextNanos(), failure.retryAfter().toNanos());
-          context.scheduler().schedule(delay, () -> count(kind, backoff));
-        }
       }
     }
   }

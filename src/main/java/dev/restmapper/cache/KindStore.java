@@ -59,7 +59,7 @@ final class KindStore {
   Optional<CachedObject> put(CachedObject object) {
     Optional<CachedObject> found = objects.get(object.namespace(), object.name());
     CachedObject old = found.orElse(null);
-    if (object.equals(old)) {
+    if (old != null && old.hasSameOrigin(object)) {
       return found;
     }
     if (old != null && old.uid().equals(object.uid())) {

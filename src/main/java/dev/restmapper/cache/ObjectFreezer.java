@@ -3,6 +3,7 @@ package dev.restmapper.cache;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.hash.Hashing;
 import dev.restmapper.internal.watch.ServerObject;
 import dev.restmapper.internal.wire.JsonSlice;
 import dev.restmapper.internal.wire.ReadFailure;
@@ -33,7 +34,9 @@ record ObjectFreezer(
   CachedObject freeze(ServerObject object, GroupVersionKind gvk, KindSpec spec) {
     CachedObject.Metadata metadata = metadata(object, gvk);
     byte[] json = StoredJson.of(object.json(), gvk, spec.metadataOnly(), keepBookkeeping);
+    byte[] origin = json;
     if (transform != null) {
+      origin = Hashing.murmur3_128().hashBytes(json).asBytes();
       GenericKubernetesResource original = parse(json);
       GenericKubernetesResource changed =
           runUsersCode(
@@ -43,7 +46,7 @@ record ObjectFreezer(
       json = serialization.asJson(changed).getBytes(UTF_8);
     }
     List<IndexKey> keys = spec.indexes().isEmpty() ? List.of() : indexKeys(object, json, spec);
-    return new CachedObject(metadata, json, keys, serialization);
+    return new CachedObject(metadata, json, origin, keys, serialization);
   }
 
   private static CachedObject.Metadata metadata(ServerObject object, GroupVersionKind gvk) {

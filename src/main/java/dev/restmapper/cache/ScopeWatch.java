@@ -156,6 +156,7 @@ final class ScopeWatch {
     public void listBegan() {
       unlessStopped(
           () -> {
+            failureCode = 0;
             if (state == CacheState.DENIED) {
               moveTo(CacheState.SYNCING, LISTING, now());
             }

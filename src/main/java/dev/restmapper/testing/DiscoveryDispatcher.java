@@ -60,6 +60,7 @@ final class DiscoveryDispatcher extends Dispatcher implements Resetable, CustomR
     if (discovery) {
       discoveryRequests.incrementAndGet();
     }
+    extendExpectationToTheCachesList(path, request.getPath());
     if (isExpected(new SimpleRequest(HttpMethod.valueOf(request.getMethod()), request.getPath()))
         || isExpected(new SimpleRequest(request.getPath()))) {
       return expected.dispatch(request);
@@ -77,6 +78,18 @@ final class DiscoveryDispatcher extends Dispatcher implements Resetable, CustomR
       return delay.isZero() ? response : response.setBodyDelay(delay);
     }
     return isServed(api, request) ? store.dispatch(request) : notServed();
+  }
+
+  /** Tests written for 0.1.0 refuse the cache by naming the list of one that it then began with. */
+  private void extendExpectationToTheCachesList(String path, String pathAndQuery) {
+    if (pathAndQuery.equals(path + "?limit=500")) {
+      for (HttpMethod method : List.of(HttpMethod.GET, HttpMethod.ANY)) {
+        Queue<ServerResponse> old = expectations.get(new SimpleRequest(method, path + "?limit=1"));
+        if (old != null) {
+          expectations.putIfAbsent(new SimpleRequest(method, pathAndQuery), old);
+        }
+      }
+    }
   }
 
   private boolean isExpected(ServerRequest request) {

@@ -300,6 +300,15 @@ class CacheTest {
     assertThat(interrupted.get()).isFalse();
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {1, 500})
+  void aTestCanRefuseTheCacheByEitherDocumentedPath(int limit) {
+    String path = "/apis/example.com/v1/widgets?limit=" + limit;
+    server.expect().get().withPath(path).andReturn(403, "").always();
+    open(options -> options);
+    assertUnavailable(CacheState.DENIED, "HTTP 403");
+  }
+
   @Test
   void badCredentialsAreNoRefusal() {
     server.expect().get().withPath(LIST).andReturn(401, "").always();
@@ -326,7 +335,7 @@ class CacheTest {
   void anIdleKindIsStoppedUnlessItHasAHandler() {
     GroupKind pod = new GroupKind("", "Pod");
     open(options -> options.idleTimeout(Duration.ofMinutes(5)));
-    cache.warmUp(WIDGET, pod);
+    cache.warmUp(WIDGET, pod, WIDGET);
     cache.subscribe(pod, events);
     clock.skip(Duration.ofMinutes(6));
     Waits.until(() -> cache.status(WIDGET).state() == CacheState.UNWATCHED);

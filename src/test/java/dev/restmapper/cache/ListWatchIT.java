@@ -2,6 +2,7 @@ package dev.restmapper.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.WatchState;
 import dev.restmapper.mapping.GroupKind;
@@ -41,6 +42,7 @@ class ListWatchIT extends OnARealServer {
   @RegisterExtension static final KubeApiServer server = new KubeApiServer();
 
   /** Lacks the field colour, and has a default that the server does not know. */
+  @JsonIgnoreProperties(ignoreUnknown = true)
   public static final class LossySpec {
     public int size;
     public String mode = "a Java default";

@@ -4,6 +4,7 @@ import static dev.restmapper.support.SimulatedResource.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.restmapper.support.SimulatedResource;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -71,6 +72,18 @@ class RefusalsTest {
     kind.cache.readLastKnown("b", objects -> objects);
     kind.clock.advance(1000);
     assertThat(kind.cache.status().namespaces()).containsExactly("a", "b");
+  }
+
+  @Test
+  void aNewNamespaceThatFailsDoesNotTurnLastSyncedBack() {
+    kind.clock.advance(3_600_000);
+    allowOnly("a");
+    kind.start();
+    Instant synced = kind.cache.status().lastSynced().orElseThrow();
+    server.rejection = request -> status(500, 0);
+    kind.cache.readLastKnown("b", objects -> objects);
+    kind.clock.advance(1000);
+    assertThat(kind.cache.status().lastSynced()).contains(synced);
   }
 
   @Test

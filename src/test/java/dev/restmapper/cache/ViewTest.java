@@ -11,6 +11,7 @@ import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.NoKindMatchException;
 import dev.restmapper.micrometer.CacheMetrics;
 import dev.restmapper.support.Crds;
+import dev.restmapper.support.Events;
 import dev.restmapper.support.SkippingScheduler;
 import dev.restmapper.support.Waits;
 import dev.restmapper.testing.DiscoveryMockExtension;
@@ -27,6 +28,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -174,6 +176,35 @@ class ViewTest {
             assertThatIllegalArgumentException()
                 .isThrownBy(call::run)
                 .withMessageContaining(cause));
+  }
+
+  @Test
+  void aTransformThatVariesCausesNoUpdateOfAnUnchangedObject() {
+    create("a", "one", "web");
+    AtomicInteger calls = new AtomicInteger();
+    open(
+        options ->
+            options.transform(
+                object -> {
+                  object.setAdditionalProperty("call", calls.incrementAndGet());
+                  return object;
+                }));
+    Events events = new Events();
+    cache.subscribe(WIDGET, events);
+    // The mock begins each watch by repeating every object.
+    Waits.until(() -> calls.get() == 2);
+    create("a", "two", "web");
+    events.expect("add a/one v1", "add a/two v1");
+  }
+
+  @Test
+  void aWriteThatIsNotSeenInTimeIsUnavailableEvenWithASelector() {
+    open(
+        options ->
+            options.syncTimeout(Duration.ZERO).everyKind(kind -> kind.labelSelector("tier=db")));
+    Waits.until(() -> cache.status(WIDGET).isClusterWide());
+    assertThatThrownBy(() -> cache.awaitWrite(create("a", "one", "web")))
+        .isInstanceOf(CacheUnavailableException.class);
   }
 
   @Test

@@ -92,6 +92,63 @@ class WatchTimingTest {
   }
 
   @Test
+  void aClusterThatWasRestoredInAShortOutageIsListedAgain() {
+    kind.start();
+    server.rejection = request -> StreamFailure.of("Connection refused");
+    server.dropConnections();
+    kind.clock.advance(5000);
+    server.restoreAnEmptyBackup();
+    server.put("a", "other", "");
+    server.rejection = request -> null;
+    kind.clock.advance(90_000);
+    assertThat(handler.heard()).containsExactly("ADDED a/one", "ADDED a/other", "DELETED a/one");
+  }
+
+  @Test
+  void aShortOutageCostsNoListWhereABookmarkFollows() {
+    kind.start();
+    server.rejection = request -> StreamFailure.of("Connection refused");
+    server.dropConnections();
+    kind.clock.advance(5000);
+    server.rejection = request -> null;
+    kind.clock.advance(30_000);
+    server.bookmark();
+    assertThat(kind.statesDuring(300_000)).containsOnly(CacheState.SYNCED);
+    assertThat(server.lists()).hasSize(1);
+  }
+
+  @Test
+  void aConnectionThatAlwaysBreaksBeforeItsNextEventLeadsToAList() {
+    kind.start();
+    server.rejection =
+        request -> {
+          if (request.isWatch()) {
+            kind.clock.schedule(1, server::silenceConnections);
+            kind.clock.schedule(2_000_000_000L, server::dropConnections);
+          }
+          return null;
+        };
+    server.dropConnections();
+    server.put("a", "large", "");
+    kind.clock.advance(10_000);
+    assertThat(kind.stored()).containsKey("a/large");
+  }
+
+  @Test
+  void onceAListIsAcceptedAnOldRejectionNoLongerEndsReads() {
+    server.rejection = request -> status(401, 0);
+    kind.start();
+    assertThat(kind.cache.stateLocked().isPending()).isFalse();
+    server.rejection =
+        request -> {
+          kind.clock.schedule(1, server::silenceConnections);
+          return null;
+        };
+    kind.clock.advance(5000);
+    assertThat(kind.cache.stateLocked().isPending()).isTrue();
+  }
+
+  @Test
   void afterALongOutageItDoesNotTrustItsVersion() {
     kind.start();
     server.rejection = request -> status(503, 0);
@@ -161,7 +218,7 @@ class WatchTimingTest {
         };
     kind.start();
     kind.clock.advance(600_000);
-    assertThat(server.lists()).hasSizeLessThan(expire ? 130 : 2);
+    assertThat(server.lists()).hasSizeBetween(30, expire ? 130 : 70);
     assertThat(server.watches()).hasSizeBetween(30, 400);
   }
 

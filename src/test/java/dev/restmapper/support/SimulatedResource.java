@@ -132,6 +132,13 @@ public final class SimulatedResource implements StreamTransport {
     pagedLists.replaceAll(list -> null);
   }
 
+  /** Starts again from an earlier version, with no objects. Watches from later ones stay mute. */
+  public void restoreAnEmptyBackup() {
+    objects.clear();
+    history.clear();
+    version = 1;
+  }
+
   public void endWatches() {
     watching().forEach(watch -> watch.finish(watch.receiver::ended));
   }
@@ -140,6 +147,7 @@ public final class SimulatedResource implements StreamTransport {
   public void dropConnections() {
     for (Exchange exchange : List.copyOf(open)) {
       exchange.unsent = new byte[0];
+      exchange.silent = false;
       exchange.finish(() -> exchange.receiver.failed(StreamFailure.of("Connection reset")));
     }
   }
@@ -258,7 +266,7 @@ public final class SimulatedResource implements StreamTransport {
         write(event("ERROR", "{\"kind\":\"Status\",\"code\":410,\"message\":\"too old\"}"));
         finish(receiver::ended);
       } else {
-        history.stream().filter(c -> c.version() > Long.parseLong(from)).forEach(this::tell);
+        history.forEach(this::tell);
       }
       clock.schedule(seen.request().watchTime().toNanos(), () -> finish(receiver::ended));
     }
@@ -269,7 +277,8 @@ public final class SimulatedResource implements StreamTransport {
     }
 
     void tell(Change change) {
-      if (covers(change.namespace())) {
+      String from = seen.parameter("resourceVersion");
+      if (covers(change.namespace()) && (from == null || change.version() > Long.parseLong(from))) {
         write(change.event());
       }
     }

@@ -40,6 +40,11 @@ final class DerivedClients {
     return URI.create(query.isEmpty() ? url : url + (url.contains("?") ? "&" : "?") + query);
   }
 
+  /** OkHttp applies a request's timeout to the whole reply, and the others only to its headers. */
+  static boolean timeoutCoversTheBody(KubernetesClient client) {
+    return client.getHttpClient().getClass().getName().contains(".okhttp.");
+  }
+
   static boolean usesJdkClient(KubernetesClient client) {
     return client.getHttpClient().getClass().getName().contains(".jdkhttp.");
   }

@@ -36,9 +36,6 @@ public final class HttpStreams implements StreamTransport {
   private static final ImmutableSet<Integer> CLEAR_REJECTIONS =
       ImmutableSet.of(401, 403, 404, 410, 429);
 
-  /** For a client with no request timeout. An API server gives up on a request after 60 s. */
-  private static final Duration DEFAULT_PATIENCE = Duration.ofSeconds(65);
-
   private final KubernetesClient client;
   private final @Nullable HttpClient ownHttp;
   private final Scheduler scheduler;
@@ -92,11 +89,14 @@ public final class HttpStreams implements StreamTransport {
 
   private void get(Request request, Delivery delivery) {
     HttpClient http = http();
+    Duration bodyTime = Duration.ZERO;
+    if (DerivedClients.timeoutCoversTheBody(client)) {
+      bodyTime = request.isWatch() ? request.watchTime() : PAGE_TIME;
+    }
     HttpRequest built =
         http.newHttpRequestBuilder()
             .uri(uri(request))
-            // OkHttp applies this to the whole reply, and the other clients only to its headers.
-            .timeout(clientTimeoutMillis() + request.watchTime().toMillis(), MILLISECONDS)
+            .timeout(clientTimeoutMillis() + bodyTime.toMillis(), MILLISECONDS)
             .setHeader("Accept", request.accept())
             .forStreaming()
             .build();
@@ -169,7 +169,7 @@ public final class HttpStreams implements StreamTransport {
   /** How long the server may take to begin its reply. */
   private Duration patience() {
     int millis = requireNonNullElse(DerivedClients.requestConfig(client).getRequestTimeout(), 0);
-    return millis > 0 ? Duration.ofMillis(millis) : DEFAULT_PATIENCE;
+    return millis > 0 ? Duration.ofMillis(millis) : PAGE_TIME;
   }
 
   /** Only the client's own timeout frees the connection of a request that has no answer. */

@@ -16,6 +16,7 @@ final class SocketListener implements WebSocket.Listener {
   final CompletableFuture<Boolean> handshake = new CompletableFuture<>();
 
   private final Delivery delivery;
+  private volatile boolean broken;
 
   SocketListener(Delivery delivery) {
     this.delivery = delivery;
@@ -25,9 +26,18 @@ final class SocketListener implements WebSocket.Listener {
   public void onOpen(WebSocket socket) {
     if (handshake.complete(true)) {
       delivery.opened();
-      // OkHttp keeps a socket that the server has closed until this side closes it too.
-      Futures.after(delivery.over, () -> socket.sendClose(NORMAL_CLOSURE, null));
+      Futures.after(delivery.over, () -> close(socket));
     } else {
+      close(socket);
+    }
+  }
+
+  /**
+   * OkHttp keeps a socket that the server has closed until this side closes it too. A broken one is
+   * closed by the client itself, and Vert.x would log the attempt as an error.
+   */
+  private void close(WebSocket socket) {
+    if (!broken) {
       socket.sendClose(NORMAL_CLOSURE, null);
     }
   }
@@ -62,6 +72,7 @@ final class SocketListener implements WebSocket.Listener {
 
   @Override
   public void onError(WebSocket socket, Throwable error) {
+    broken = true;
     if (isWanted()) {
       delivery.failed(StreamFailure.ofClientError(error));
     }

@@ -43,8 +43,8 @@ import java.util.concurrent.Executor;
  * <p><b>Renewal.</b> The next watch is opened at once, and the listener hears nothing unless that
  * fails or is slow. Token buckets limit how often this is done without a back-off.
  *
- * <p><b>Versions.</b> Where an API gives none, or the last one is too old to trust, there is
- * nothing to resume from, and every watch is preceded by a list.
+ * <p><b>Versions.</b> Where an API gives none, or the {@link ResumePoint} no longer trusts the last
+ * one, there is nothing to resume from, and the next watch is preceded by a list.
  */
 public final class ListWatch {
   private static final long PAGE_SIZE = 500;
@@ -54,9 +54,6 @@ public final class ListWatch {
 
   private static final int WATCH_SPREAD_SECONDS = 14;
   private static final long OVERDUE_NANOS = SECONDS.toNanos(5);
-
-  /** An API server gives up on a list after 60 s. */
-  private static final long PAGE_NANOS = SECONDS.toNanos(70);
 
   /** How long a renewal may take unreported, after an orderly end and after a broken connection. */
   private static final long RENEWAL_NANOS = SECONDS.toNanos(3);
@@ -68,9 +65,6 @@ public final class ListWatch {
 
   /** A watch that lasts this long ends the back-off. */
   private static final long HEALTHY_NANOS = SECONDS.toNanos(10);
-
-  /** A cluster that was restored meanwhile would accept a watch from the future, and stay mute. */
-  private static final Duration OLDEST_VERSION = Duration.ofMinutes(5);
 
   /** A server that is starting refuses everyone for a moment. */
   private static final int REFUSALS_TO_DOUBT = 2;
@@ -93,10 +87,8 @@ public final class ListWatch {
   private volatile StreamTransport.Call call = StreamTransport.Call.NONE;
   private volatile boolean stopped;
 
-  /** Where the next watch starts; empty if there is no such place. */
-  private String version = "";
-
-  private Instant lastContact = Instant.EPOCH;
+  private final ResumePoint resumePoint = new ResumePoint();
+  private Instant lastContact;
   private boolean reportedUp;
   private int doubtedRefusalsLeft;
   private Runnable afterRefusal = this::list;
@@ -112,6 +104,7 @@ public final class ListWatch {
     this.selection = selection;
     this.backoff = backoff;
     this.listener = listener;
+    lastContact = scheduler.wallClock();
     Executor queue = MoreExecutors.newSequentialExecutor(scheduler);
     inOrder = work -> queue.execute(() -> runUnlessStopped(work));
     deadline = new Alarm(scheduler, inOrder);
@@ -149,10 +142,10 @@ public final class ListWatch {
   }
 
   private void resume() {
-    if (version.isEmpty() || lastContact.plus(OLDEST_VERSION).isBefore(scheduler.wallClock())) {
-      list();
-    } else {
+    if (resumePoint.exists()) {
       new Watching(CATCH_UP_NANOS).send();
+    } else {
+      list();
     }
   }
 
@@ -168,8 +161,9 @@ public final class ListWatch {
   /** Goes on at once after a watch, unless that has happened too often. */
   private void renew(long unreportedNanos, StreamFailure why) {
     endRequest();
-    if (!(version.isEmpty() ? promptLists : promptWatches).tryTake(scheduler.read())) {
-      backOff("watch", why, this::resume);
+    if (!(resumePoint.exists() ? promptWatches : promptLists).tryTake(scheduler.read())) {
+      resumePoint.forget();
+      backOff("watch", why, this::list);
       return;
     }
     if (reportedUp) {
@@ -216,7 +210,7 @@ public final class ListWatch {
     try {
       work.run();
     } catch (RuntimeException | Error e) {
-      version = "";
+      resumePoint.forget();
       String why = e instanceof ReadFailure ? String.valueOf(e.getMessage()) : e.toString();
       backOff(verb, StreamFailure.of(why), this::list);
     }
@@ -248,7 +242,9 @@ public final class ListWatch {
 
     @Override
     public void opened() {
-      deadline.set(PAGE_NANOS, () -> failed(StreamFailure.of("the reply broke off")));
+      deadline.set(
+          StreamTransport.PAGE_TIME.toNanos(),
+          () -> failed(StreamFailure.of("the reply broke off")));
       if (token.isEmpty()) {
         listener.listBegan();
       }
@@ -267,10 +263,9 @@ public final class ListWatch {
 
     private void goOnFrom(PageReader.Page page) {
       if (page.isLast()) {
-        // A watch from "0" starts anywhere, so that is no version.
-        version = page.resourceVersion().equals("0") ? "" : page.resourceVersion();
+        resumePoint.listed(page.resourceVersion());
         lastContact = scheduler.wallClock();
-        listener.listEnded(version);
+        listener.listEnded(resumePoint.version());
         new Watching(0).send();
       } else if (usedTokens.add(page.continueToken())) {
         new Listing(page.continueToken(), usedTokens).send();
@@ -302,7 +297,7 @@ public final class ListWatch {
     }
 
     void send() {
-      call = transport.send(selection.watch(version, time), inOrder, this);
+      call = transport.send(selection.watch(resumePoint.version(), time), inOrder, this);
     }
 
     @Override
@@ -351,17 +346,14 @@ public final class ListWatch {
         default -> throw new ReadFailure("the server sent an event of no known type");
       }
       lastContact = scheduler.wallClock();
-      // A watch from no version begins with all objects in no order, so their versions are no use.
-      if (!version.isEmpty()) {
-        version = object.get("metadata").get("resourceVersion").text();
-        listener.reached(version);
-      }
+      resumePoint.sawEvent(object.get("metadata").get("resourceVersion").text());
+      listener.reached(resumePoint.version());
     }
 
     private void error(StreamFailure failure) {
       close();
       if (failure.code() != 429) {
-        version = "";
+        resumePoint.forget();
       }
       rejected(failure);
     }
@@ -376,15 +368,21 @@ public final class ListWatch {
     public void failed(StreamFailure failure) {
       if (open) {
         lastContact = scheduler.wallClock();
+        if (scheduler.read() - openedAt < HEALTHY_NANOS) {
+          resumePoint.watchBrokeEarly();
+        }
         closeThenRenew(RECONNECTION_NANOS, failure);
       } else {
+        if (failure.code() == 0 || failure.code() >= 500) {
+          resumePoint.outageHasLasted(Duration.between(lastContact, scheduler.wallClock()));
+        }
         rejected(failure);
       }
     }
 
     private void rejected(StreamFailure failure) {
       if (failure.code() == 404 || failure.code() == 410) {
-        version = "";
+        resumePoint.forget();
       }
       if (failure.code() == 410) {
         renew(RENEWAL_NANOS, failure);
@@ -403,6 +401,7 @@ public final class ListWatch {
     private void close() {
       open = false;
       if (scheduler.read() - openedAt >= HEALTHY_NANOS) {
+        resumePoint.watchLasted();
         backoff.reset();
       }
     }
@@ -411,7 +410,7 @@ public final class ListWatch {
   /** Finds out whether a watch is allowed by now, which is much cheaper than a list. */
   private final class Probing implements StreamTransport.Receiver {
     void send() {
-      call = transport.send(selection.watch(version, newWatchTime()), inOrder, this);
+      call = transport.send(selection.watch(resumePoint.version(), newWatchTime()), inOrder, this);
     }
 
     @Override

@@ -25,7 +25,7 @@ public interface WatchListener {
 
   void deleted(ServerObject object);
 
-  /** Every change up to this version has been reported. */
+  /** Follows each event. Every change up to this version, unless it is empty, has been reported. */
   default void reached(String resourceVersion) {}
 
   /** It is up to date, and stays so until it is down or refused. */

@@ -5,6 +5,9 @@ import java.util.concurrent.Executor;
 
 /** Sends the GET requests of lists and watches, whose replies are taken as they arrive. */
 public interface StreamTransport {
+  /** The longest that a page of a list can take. An API server gives up on one after 60 s. */
+  Duration PAGE_TIME = Duration.ofSeconds(70);
+
   /**
    * One request.
    *
