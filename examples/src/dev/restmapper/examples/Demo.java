@@ -1,5 +1,7 @@
 package dev.restmapper.examples;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.MappingChange;
 import dev.restmapper.mapping.GroupKind;
@@ -20,7 +22,8 @@ import java.util.stream.IntStream;
 
 /** Run by {@code scripts/demo}: a tour on the mock server, or a read-only look at a cluster. */
 public final class Demo {
-  private static final String USAGE = "Usage: scripts/demo [--kubeconfig FILE [NAME...]]";
+  private static final String USAGE =
+      "Usage: scripts/demo [--kubeconfig FILE [NAME... | --overview [NAMESPACE...]]]";
   private static final String CRD =
       """
       apiVersion: apiextensions.k8s.io/v1
@@ -56,12 +59,24 @@ public final class Demo {
       err.println("Cannot use " + args.get(1) + " as a kubeconfig: " + e.getMessage());
       return 2;
     }
-    try (KubernetesClient client = new KubernetesClientBuilder().withConfig(config).build();
-        DynamicRestMapper mapper = DynamicRestMapper.create(client)) {
-      return ResourceTable.print(mapper, args.subList(2, args.size()), out, err) ? 0 : 1;
-    } catch (KubernetesClientException e) {
+    try (KubernetesClient client = new KubernetesClientBuilder().withConfig(config).build()) {
+      return look(client, args.subList(2, args.size()), out, err) ? 0 : 1;
+    } catch (KubernetesClientException | IllegalArgumentException e) {
       err.println(e.getMessage());
       return 1;
+    }
+  }
+
+  private static boolean look(
+      KubernetesClient client, List<String> args, PrintStream out, PrintStream err)
+      throws InterruptedException {
+    if (!args.isEmpty() && args.get(0).equals("--overview")) {
+      List<String> ofContext = List.of(requireNonNullElse(client.getNamespace(), "default"));
+      Overview.run(client, args.size() > 1 ? args.subList(1, args.size()) : ofContext, out);
+      return true;
+    }
+    try (DynamicRestMapper mapper = DynamicRestMapper.create(client)) {
+      return ResourceTable.print(mapper, args, out, err);
     }
   }
 
