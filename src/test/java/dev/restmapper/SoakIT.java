@@ -8,9 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.restmapper.cache.CacheEvent;
 import dev.restmapper.cache.CacheState;
 import dev.restmapper.cache.CacheUnavailableException;
+import dev.restmapper.cache.CachedObject;
 import dev.restmapper.cache.DynamicResourceCache;
+import dev.restmapper.cache.KindView;
 import dev.restmapper.client.MappedKubernetesClient;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.GroupVersionResource;
@@ -25,6 +28,7 @@ import dev.restmapper.support.FaultProxy;
 import dev.restmapper.support.Heap;
 import dev.restmapper.support.KubeApiServer;
 import dev.restmapper.support.Waits;
+import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -32,9 +36,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -58,6 +65,7 @@ class SoakIT {
 
   private static final int SECONDS_TO_RUN = Math.min(3000, Integer.getInteger("soak.seconds", 60));
   private static final int CACHED = 10;
+  private static final GroupKind CONFIG_MAP = new GroupKind("", "ConfigMap");
 
   private final KubeApiServer server = plane.server(0);
   private final List<CustomResourceDefinition> stable =
@@ -69,6 +77,7 @@ class SoakIT {
   private final LongAdder discoveryRequests = new LongAdder();
   private final LongAdder answers = new LongAdder();
   private final LongAdder unknowns = new LongAdder();
+  private final LongAdder awaitedWrites = new LongAdder();
   private final AtomicInteger crdWrites = new AtomicInteger();
   private final AtomicBoolean running = new AtomicBoolean(true);
   private MappedKubernetesClient client;
@@ -120,8 +129,12 @@ class SoakIT {
       mapper.subscribe(change -> change.removed().forEach(gone -> removed.add(gone.gvr())));
       Events events = new Events();
       cache.subscribe(expected.get(0).gvk().groupKind(), events);
+      Set<String> heard = ConcurrentHashMap.newKeySet();
+      Queue<CacheEvent> impossible = new ConcurrentLinkedQueue<>();
+      cache.subscribeAll(event -> tally(event, heard, impossible));
       proxy.setFaultRate(0.04);
-      List<Future<?>> workers = new ArrayList<>(List.of(threads.submit(this::churn)));
+      List<Future<?>> workers =
+          new ArrayList<>(List.of(threads.submit(this::churn), threads.submit(this::write)));
       IntStream.range(0, 16)
           .forEach(
               seed ->
@@ -149,9 +162,10 @@ class SoakIT {
       MapperStatus status = mapper.status();
       long requests = discoveryRequests.sum();
       System.out.printf(
-          "%d s, %d CRD writes, %d answers, %d unknown, %d discovery requests, reloads %s, [heap MiB, threads] %s%n",
+          "%d s, %d CRD writes, %d awaited writes, %d answers, %d unknown, %d discovery requests, reloads %s, [heap MiB, threads] %s%n",
           seconds,
           crdWrites.get(),
+          awaitedWrites.sum(),
           answers.sum(),
           unknowns.sum(),
           requests,
@@ -187,6 +201,22 @@ class SoakIT {
                   .allMatch(s -> s.state() == CacheState.SYNCED || s.state() == CacheState.ABSENT));
       Crds.put(server.admin(), stable.get(0), "default", "second");
       events.expect("add default/only v1", "add default/second v1");
+      assertThat(awaitedWrites.sum()).isPositive();
+      Waits.untilPasses(
+          () -> {
+            List<String> served =
+                server.admin().configMaps().inAnyNamespace().list().getItems().stream()
+                    .map(
+                        map ->
+                            map.getMetadata().getUid()
+                                + "@"
+                                + map.getMetadata().getResourceVersion())
+                    .toList();
+            assertThat(cache.view(CONFIG_MAP).list().stream().map(SoakIT::state))
+                .containsExactlyInAnyOrderElementsOf(served);
+            assertThat(heard).hasSize(served.size() + CACHED + 1).containsAll(served);
+          });
+      assertThat(impossible).isEmpty();
       Waits.until(
           () ->
               mapper.status().watchState() == WatchState.ACTIVE
@@ -194,6 +224,57 @@ class SoakIT {
     } finally {
       running.set(false);
       threads.shutdownNow();
+    }
+  }
+
+  private static String state(CachedObject object) {
+    return object.uid() + "@" + object.resourceVersion();
+  }
+
+  /** Adds the events up, and notes any that does not follow, or that touches a stable object. */
+  private static void tally(CacheEvent event, Set<String> heard, Queue<CacheEvent> impossible) {
+    CachedObject object = event.object();
+    boolean follows =
+        switch (event.type()) {
+          case ADDED -> heard.add(state(object));
+          case UPDATED ->
+              heard.remove(state(event.previous().orElseThrow())) && heard.add(state(object));
+          case DELETED -> heard.removeIf(state -> state.startsWith(object.uid()));
+        };
+    if (!follows || (event.type() != CacheEvent.Type.ADDED && object.name().equals("only"))) {
+      impossible.add(event);
+    }
+  }
+
+  /**
+   * Writes and deletes ConfigMaps on one server, and reads each write back through the balancer.
+   */
+  private void write() {
+    Random random = new Random(1);
+    KindView view = cache.view(CONFIG_MAP);
+    for (int step = 0; running.get(); step++) {
+      String name = "soak" + random.nextInt(50);
+      var next = Crds.object("v1", "ConfigMap", "default", name);
+      next.getMetadata().setLabels(Map.of("step", "" + step));
+      try {
+        if (random.nextInt(4) == 0) {
+          server.admin().resource(next).delete();
+        } else {
+          cache.awaitWrite(server.admin().resource(next).serverSideApply());
+          assertThat(
+                  view.select(
+                      "default",
+                      new LabelSelectorBuilder()
+                          .withMatchLabels(next.getMetadata().getLabels())
+                          .build()))
+              .extracting(CachedObject::name)
+              .containsExactly(name);
+          awaitedWrites.increment();
+        }
+      } catch (KubernetesClientException restartingOrStalled) {
+        unknowns.increment();
+      }
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));
     }
   }
 
@@ -237,8 +318,11 @@ class SoakIT {
           assertThat(
                   client.mapper().find(new GroupKind("g" + random.nextInt() + ".test", "Absent")))
               .isEmpty();
-        } else if (choice < 94) {
+        } else if (choice < 82) {
           assertThat(cache.list(filled.gvk().groupKind())).hasSize(1);
+        } else if (choice < 94) {
+          KindView view = cache.view(filled.gvk().groupKind());
+          assertThat(view.list()).hasSize(1).isEqualTo(view.lastKnown().list());
         } else if (choice < 96) {
           assertThat(
                   client
