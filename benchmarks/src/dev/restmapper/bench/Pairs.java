@@ -56,7 +56,9 @@ final class Pairs {
     String row =
         String.format(
             Locale.ROOT,
-            "| %s | %s, %s | %.2f (%.2f to %.2f) |",
+            spread.get(50) < 0.1
+                ? "| %s | %s, %s | %.5f (%.5f to %.5f) |"
+                : "| %s | %s, %s | %.2f (%.2f to %.2f) |",
             what,
             median(subjects),
             median(floors),
@@ -71,6 +73,6 @@ final class Pairs {
     double median = Quantiles.median().compute(nanos);
     return median < 1e5
         ? String.format(Locale.ROOT, "%.0f ns", median)
-        : String.format(Locale.ROOT, "%.1f ms", median / 1e6);
+        : String.format(Locale.ROOT, median < 1e6 ? "%.2f ms" : "%.1f ms", median / 1e6);
   }
 }

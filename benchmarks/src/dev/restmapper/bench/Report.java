@@ -40,6 +40,12 @@ public final class Report {
     if (wanted.test("start")) {
       report.lines.add(FirstLookup.measure());
     }
+    if (wanted.test("cache")) {
+      report.lines.addAll(CacheRatios.measure());
+    }
+    if (wanted.test("cache-server")) {
+      report.lines.addAll(CacheRatios.measureOnARealServer());
+    }
     report.lines.add("");
     if (wanted.test("jmh")) {
       report.table(run("(Lookup|Client)Benchmark", 6, 350));

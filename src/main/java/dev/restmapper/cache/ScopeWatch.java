@@ -9,6 +9,7 @@ import dev.restmapper.internal.watch.WatchListener;
 import dev.restmapper.internal.wire.StreamFailure;
 import dev.restmapper.mapping.RestMapping;
 import java.time.Instant;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -136,8 +137,8 @@ final class ScopeWatch {
   }
 
   private void warnOnce(String verb, StreamFailure failure, String why) {
-    // These come in the normal course of things, as a CRD is installed, changed or deleted.
-    boolean routine = failure.code() == 404 || failure.code() == 429;
+    // These come in the normal course of things, as versions expire and CRDs come and go.
+    boolean routine = List.of(404, 410, 429).contains(failure.code());
     if (!warned && !routine && (verb.equals("list") || failure.code() != 0)) {
       warned = true;
       log.warn("The cache {}; it will retry", why);
@@ -149,7 +150,7 @@ final class ScopeWatch {
     private Set<CachedObject> notYetListed = ObjectIndex.newObjectSet();
 
     private CachedObject freeze(ServerObject object) {
-      return context.freezer().freeze(object, mapping.gvk(), spec);
+      return context.freezer().freeze(List.of(object), mapping.gvk(), spec).get(0);
     }
 
     @Override
@@ -166,9 +167,12 @@ final class ScopeWatch {
     }
 
     @Override
-    public void listed(ServerObject object) {
-      CachedObject frozen = freeze(object);
-      unlessStopped(() -> kind.storeLocked().put(frozen).ifPresent(notYetListed::remove));
+    public void listed(List<ServerObject> objects) {
+      List<CachedObject> frozen = context.freezer().freeze(objects, mapping.gvk(), spec);
+      unlessStopped(
+          () ->
+              frozen.forEach(
+                  object -> kind.storeLocked().put(object).ifPresent(notYetListed::remove)));
     }
 
     @Override

@@ -5,28 +5,26 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.restmapper.internal.wire.JsonSlice;
 import dev.restmapper.internal.wire.JsonSlice.Member;
 import dev.restmapper.mapping.GroupVersionKind;
-import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 
 /** Copies an object's JSON byte for byte, but for its type and the members that are dropped. */
 final class StoredJson {
   private static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
-  private final ByteArrayOutputStream out;
-  private boolean needsComma;
+  private final ByteBuffer out;
+  private boolean needsComma = true;
 
-  private StoredJson(int size) {
-    out = new ByteArrayOutputStream(size);
+  private StoredJson(byte[] type, JsonSlice object) {
+    out = ByteBuffer.allocate(type.length + object.length()).put(type);
   }
 
   static byte[] of(
       JsonSlice object, GroupVersionKind gvk, boolean metadataOnly, boolean keepBookkeeping) {
-    StoredJson json = new StoredJson(object.length() + 128);
     // The items of a built-in list have no type, and metadata comes as PartialObjectMetadata.
-    json.out.writeBytes(
-        ("{\"apiVersion\":" + quote(gvk.apiVersion()) + ",\"kind\":" + quote(gvk.kind()))
-            .getBytes(UTF_8));
-    json.needsComma = true;
+    String type = "{\"apiVersion\":" + quote(gvk.apiVersion()) + ",\"kind\":" + quote(gvk.kind());
+    StoredJson json = new StoredJson(type.getBytes(UTF_8), object);
     for (Member member : object.members()) {
       switch (member.name()) {
         case "apiVersion", "kind" -> {}
@@ -46,7 +44,7 @@ final class StoredJson {
       }
     }
     json.close();
-    return json.out.toByteArray();
+    return Arrays.copyOf(json.out.array(), json.out.position());
   }
 
   /** A type's name has no control characters, but an extension server's may have any other. */
@@ -86,20 +84,20 @@ final class StoredJson {
 
   private void open(Member member) {
     writeKey(member);
-    out.write('{');
+    out.put((byte) '{');
     needsComma = false;
   }
 
   private void close() {
-    out.write('}');
+    out.put((byte) '}');
     needsComma = true;
   }
 
   private void writeKey(Member member) {
     if (needsComma) {
-      out.write(',');
+      out.put((byte) ',');
     }
     member.key().writeTo(out);
-    out.write(':');
+    out.put((byte) ':');
   }
 }

@@ -60,7 +60,6 @@ class WatchTimingTest {
 
   @Test
   void aListThatFallsSilentIsSentAgain() {
-    server.pageSize = 1;
     server.rejection =
         request -> {
           if (server.requests.size() == 1) {
@@ -82,12 +81,16 @@ class WatchTimingTest {
     server.dropConnections();
     kind.clock.advance(5000);
     server.delete("a", "one");
+    // So that the list takes a while.
+    for (int i = 0; i < 100; i++) {
+      server.put("a", "w" + i, "");
+    }
     server.compact();
     server.rejection = request -> null;
     while (kind.state() != CacheState.SYNCED && kind.clock.millis() < 60_000) {
       kind.clock.advance(1);
     }
-    assertThat(kind.stored()).isEmpty();
+    assertThat(kind.stored()).isEqualTo(server.objects);
     assertThat(server.lists()).hasSize(2);
   }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.internal.wire.StreamFailure;
 import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.BufferUtil;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -15,14 +16,19 @@ import org.jspecify.annotations.Nullable;
 final class BodyListener implements AsyncBody.Consumer<List<ByteBuffer>> {
   private static final int MOST_REJECTION_BYTES = 64 << 10;
 
+  /** Clients give a few kilobytes at a time, and waking a worker for each doubles a list's time. */
+  private static final int LIST_BATCH_BYTES = 128 << 10;
+
   private final Delivery delivery;
   private final Redactor redactor;
-  private final ByteArrayOutputStream rejectionBody = new ByteArrayOutputStream();
+  private final int batchBytes;
+  private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
   private volatile @Nullable HttpResponse<?> rejection;
 
-  BodyListener(Delivery delivery, Redactor redactor) {
+  BodyListener(Delivery delivery, Redactor redactor, boolean isWatch) {
     this.delivery = delivery;
     this.redactor = redactor;
+    batchBytes = isWatch ? 0 : LIST_BATCH_BYTES;
   }
 
   /** Starts to read the body. The client sends none of it before that. */
@@ -47,16 +53,22 @@ final class BodyListener implements AsyncBody.Consumer<List<ByteBuffer>> {
 
   @Override
   public void consume(List<ByteBuffer> buffers, AsyncBody body) {
-    ByteBuffer whole = ByteBuffer.allocate(buffers.stream().mapToInt(ByteBuffer::remaining).sum());
-    buffers.forEach(whole::put);
-    if (rejection == null) {
-      delivery.received(whole.array(), body::consume);
-    } else if (rejectionBody.size() < MOST_REJECTION_BYTES) {
-      rejectionBody.writeBytes(whole.array());
+    for (ByteBuffer buffer : buffers) {
+      pending.writeBytes(BufferUtil.toArray(buffer));
+    }
+    if (pending.size() < (rejection == null ? batchBytes : MOST_REJECTION_BYTES)) {
       body.consume();
+    } else if (rejection == null) {
+      delivery.received(takePending(), body::consume);
     } else {
       done(null);
     }
+  }
+
+  private byte[] takePending() {
+    byte[] bytes = pending.toByteArray();
+    pending.reset();
+    return bytes;
   }
 
   private void done(@Nullable Throwable error) {
@@ -65,12 +77,13 @@ final class BodyListener implements AsyncBody.Consumer<List<ByteBuffer>> {
       delivery.failed(
           StreamFailure.ofReply(
               rejected.code(),
-              rejectionBody.toString(UTF_8),
+              pending.toString(UTF_8),
               ResponseHeaders.retryAfter(rejected),
               redactor::redact));
     } else if (error != null) {
       delivery.failed(StreamFailure.ofClientError(error));
     } else {
+      delivery.received(takePending(), () -> {});
       delivery.ended();
     }
   }

@@ -101,7 +101,7 @@ public final class HttpStreams implements StreamTransport {
             .forStreaming()
             .build();
     whenOverdue(delivery.answered, () -> delivery.failed(noAnswer()));
-    BodyListener listener = new BodyListener(delivery, redactor);
+    BodyListener listener = new BodyListener(delivery, redactor, request.isWatch());
     var unused =
         http.consumeBytes(built, listener)
             .thenAccept(

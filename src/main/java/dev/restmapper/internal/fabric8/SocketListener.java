@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.internal.wire.StreamFailure;
+import io.fabric8.kubernetes.client.http.BufferUtil;
 import io.fabric8.kubernetes.client.http.WebSocket;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
@@ -16,7 +17,9 @@ final class SocketListener implements WebSocket.Listener {
   final CompletableFuture<Boolean> handshake = new CompletableFuture<>();
 
   private final Delivery delivery;
-  private volatile boolean broken;
+
+  /** The client closes such a socket itself, and would log our own attempt as an error. */
+  private volatile boolean endedByPeer;
 
   SocketListener(Delivery delivery) {
     this.delivery = delivery;
@@ -32,12 +35,8 @@ final class SocketListener implements WebSocket.Listener {
     }
   }
 
-  /**
-   * OkHttp keeps a socket that the server has closed until this side closes it too. A broken one is
-   * closed by the client itself, and Vert.x would log the attempt as an error.
-   */
   private void close(WebSocket socket) {
-    if (!broken) {
+    if (!endedByPeer) {
       socket.sendClose(NORMAL_CLOSURE, null);
     }
   }
@@ -49,7 +48,7 @@ final class SocketListener implements WebSocket.Listener {
 
   @Override
   public void onMessage(WebSocket socket, ByteBuffer bytes) {
-    received(socket, ByteBuffer.allocate(bytes.remaining()).put(bytes).array());
+    received(socket, BufferUtil.toArray(bytes));
   }
 
   private void received(WebSocket socket, byte[] bytes) {
@@ -63,6 +62,8 @@ final class SocketListener implements WebSocket.Listener {
 
   @Override
   public void onClose(WebSocket socket, int code, String reason) {
+    // OkHttp alone keeps a socket that the server has closed, until this side closes it too.
+    endedByPeer = !socket.getClass().getName().contains(".okhttp.");
     if (isWanted() && code == NORMAL_CLOSURE) {
       delivery.ended();
     } else if (isWanted()) {
@@ -72,7 +73,7 @@ final class SocketListener implements WebSocket.Listener {
 
   @Override
   public void onError(WebSocket socket, Throwable error) {
-    broken = true;
+    endedByPeer = true;
     if (isWanted()) {
       delivery.failed(StreamFailure.ofClientError(error));
     }

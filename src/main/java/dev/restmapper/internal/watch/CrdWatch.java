@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -133,9 +134,11 @@ public final class CrdWatch {
     }
 
     @Override
-    public void listed(ServerObject crd) {
-      notYetListed.remove(crd.name());
-      applied(crd);
+    public void listed(List<ServerObject> crds) {
+      for (ServerObject crd : crds) {
+        notYetListed.remove(crd.name());
+        applied(crd);
+      }
     }
 
     @Override

@@ -13,7 +13,9 @@ import dev.restmapper.internal.wire.StreamFailure;
 import dev.restmapper.internal.wire.StreamTransport;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
 
@@ -48,6 +50,7 @@ import java.util.concurrent.Executor;
  */
 public final class ListWatch {
   private static final long PAGE_SIZE = 500;
+  private static final long MOST_HELD_BYTES = 2L << 20;
 
   /** The spread keeps many watches from renewing together. */
   private static final int SHORTEST_WATCH_SECONDS = 61;
@@ -225,11 +228,16 @@ public final class ListWatch {
         SHORTEST_WATCH_SECONDS + (int) (scheduler.random() * WATCH_SPREAD_SECONDS));
   }
 
-  /** One page of a list. */
+  /**
+   * One page of a list. Its objects are held until the next page has been asked for, so that the
+   * server works on that one while the listener works on this.
+   */
   private final class Listing implements StreamTransport.Receiver {
     private final String token;
     private final Set<String> usedTokens;
-    private final PageReader reader = new PageReader(listener::listed);
+    private final PageReader reader = new PageReader(this::hold);
+    private final List<ServerObject> held = new ArrayList<>();
+    private long heldBytes;
 
     Listing(String token, Set<String> usedTokens) {
       this.token = token;
@@ -261,14 +269,30 @@ public final class ListWatch {
       reading("list", () -> goOnFrom(reader.finish()));
     }
 
+    private void hold(ServerObject object) {
+      held.add(object);
+      heldBytes += object.json().length();
+      if (heldBytes > MOST_HELD_BYTES) {
+        handOver();
+      }
+    }
+
+    private void handOver() {
+      listener.listed(List.copyOf(held));
+      held.clear();
+      heldBytes = 0;
+    }
+
     private void goOnFrom(PageReader.Page page) {
       if (page.isLast()) {
+        handOver();
         resumePoint.listed(page.resourceVersion());
         lastContact = scheduler.wallClock();
         listener.listEnded(resumePoint.version());
         new Watching(0).send();
       } else if (usedTokens.add(page.continueToken())) {
         new Listing(page.continueToken(), usedTokens).send();
+        handOver();
       } else {
         throw new ReadFailure("the server repeats a continue token, so the list would never end");
       }

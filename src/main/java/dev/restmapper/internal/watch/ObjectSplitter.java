@@ -43,9 +43,13 @@ final class ObjectSplitter {
 
   private int collect(byte[] bytes, int from) {
     int end = nesting.findEnd(bytes, from, bytes.length);
+    if (unfinished == null && end >= 0) {
+      checkSize(end - from);
+      objects.accept(JsonSlice.of(bytes, from, end));
+      return end;
+    }
     int stop = end < 0 ? bytes.length : end;
-    ByteArrayOutputStream object =
-        unfinished != null ? unfinished : new ByteArrayOutputStream(stop - from);
+    ByteArrayOutputStream object = unfinished != null ? unfinished : new ByteArrayOutputStream();
     checkSize((long) object.size() + stop - from);
     object.write(bytes, from, stop - from);
     unfinished = end < 0 ? object : null;

@@ -2,6 +2,7 @@ package dev.restmapper.internal.watch;
 
 import dev.restmapper.internal.wire.StreamFailure;
 import java.time.Instant;
+import java.util.List;
 
 /**
  * Hears what a {@link ListWatch} sees, one call at a time and on a worker, so it may block. If it
@@ -11,7 +12,8 @@ public interface WatchListener {
   /** The server has begun to send a list. A list that fails has no end, and another one begins. */
   void listBegan();
 
-  void listed(ServerObject object);
+  /** The next objects of the list: a page, or a part of a large one. */
+  void listed(List<ServerObject> objects);
 
   /**
    * Any object that was not listed since the list began is gone.

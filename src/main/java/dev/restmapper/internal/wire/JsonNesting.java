@@ -19,8 +19,8 @@ public final class JsonNesting {
         i++;
         continue;
       }
-      while (inString && i < to - 1 && bytes[i] != '"' && bytes[i] != '\\') {
-        i++;
+      if (inString) {
+        i = skipPlainText(bytes, i, to - 1);
       }
       byte next = bytes[i++];
       if (next == '"') {
@@ -37,6 +37,14 @@ public final class JsonNesting {
       }
     }
     return -1;
+  }
+
+  private static int skipPlainText(byte[] bytes, int from, int last) {
+    int i = from;
+    while (i < last && bytes[i] != '"' && bytes[i] != '\\') {
+      i++;
+    }
+    return i;
   }
 
   /** Whether the next byte is outside any string, and inside exactly this many brackets. */

@@ -3,7 +3,7 @@ package dev.restmapper.internal.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Longs;
-import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -43,12 +43,16 @@ public final class JsonSlice {
     return of(json.strip().getBytes(UTF_8));
   }
 
-  /** The bytes must have no space around them, and must not change afterwards. */
   public static JsonSlice of(byte[] json) {
-    if (json.length == 0) {
+    return of(json, 0, json.length);
+  }
+
+  /** The range must have no space at its ends, and its bytes must not change afterwards. */
+  public static JsonSlice of(byte[] bytes, int start, int end) {
+    if (start == end) {
       throw broken();
     }
-    return new JsonSlice(json, 0, json.length);
+    return new JsonSlice(bytes, start, end);
   }
 
   public boolean isNull() {
@@ -106,8 +110,8 @@ public final class JsonSlice {
     return end - start;
   }
 
-  public void writeTo(ByteArrayOutputStream out) {
-    out.write(bytes, start, end - start);
+  public void writeTo(ByteBuffer out) {
+    out.put(bytes, start, end - start);
   }
 
   @Override
