@@ -95,6 +95,26 @@ class WatchTimingTest {
   }
 
   @Test
+  void anExpiryThatComesLateAfterAnOutageIsReportedAtOnce() {
+    kind.start();
+    server.rejection = request -> status(503, 0);
+    server.dropConnections();
+    kind.clock.advance(100);
+    server.rejection =
+        request -> {
+          if (!request.isWatch()) {
+            kind.clock.schedule(1, server::silenceConnections);
+          }
+          return null;
+        };
+    kind.clock.advance(1000);
+    assertThat(kind.state()).isEqualTo(CacheState.SYNCED);
+    server.sendToWatches("{\"type\":\"ERROR\",\"object\":{\"code\":410}}");
+    kind.clock.advance(10);
+    assertThat(kind.state()).isEqualTo(CacheState.STALLED);
+  }
+
+  @Test
   void aClusterThatWasRestoredInAShortOutageIsListedAgain() {
     kind.start();
     server.rejection = request -> StreamFailure.of("Connection refused");

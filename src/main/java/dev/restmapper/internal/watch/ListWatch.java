@@ -409,7 +409,7 @@ public final class ListWatch {
         resumePoint.forget();
       }
       if (failure.code() == 410) {
-        renew(RENEWAL_NANOS, failure);
+        renew(resumePoint.isUnconfirmedSinceOutage() ? 0 : RENEWAL_NANOS, failure);
       } else if (isRefusal(failure)) {
         refuse("watch", failure, ListWatch.this::probe);
       } else {

@@ -28,6 +28,10 @@ final class ResumePoint {
     return !version.isEmpty();
   }
 
+  boolean isUnconfirmedSinceOutage() {
+    return unconfirmedSinceOutage;
+  }
+
   void listed(String ofList) {
     // A watch from "0" starts anywhere, so that is no version.
     version = ofList.equals("0") ? "" : ofList;
