@@ -26,7 +26,8 @@ class DocsTest {
       import dev.restmapper.*; import dev.restmapper.cache.*; import dev.restmapper.client.*;
       import dev.restmapper.examples.*; import dev.restmapper.josdk.*; import dev.restmapper.mapping.*;
       import dev.restmapper.micrometer.*; import dev.restmapper.testing.*;
-      import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+      import io.fabric8.kubernetes.api.model.GenericKubernetesResource; import io.fabric8.kubernetes.api.model.Pod;
+      import io.fabric8.kubernetes.api.model.ConfigMapBuilder; import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
       import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
       import io.fabric8.kubernetes.client.*; import io.fabric8.kubernetes.client.informers.*;
       import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
@@ -105,9 +106,14 @@ class DocsTest {
           Pattern.compile("`(\\w+(?:Test|IT))\\.(\\w+)`").matcher(promise).results().toList();
       assertThat(tests).as(promise).isNotEmpty();
       for (var test : tests) {
-        assertThat(Path.of("src/test/java/dev/restmapper", test.group(1) + ".java"))
-            .content()
-            .contains("void " + test.group(2) + "(");
+        try (Stream<Path> sources = Files.walk(Path.of("src/test/java"))) {
+          Path source =
+              sources
+                  .filter(file -> file.endsWith(test.group(1) + ".java"))
+                  .findAny()
+                  .orElseThrow();
+          assertThat(source).content().contains("void " + test.group(2) + "(");
+        }
       }
     }
   }
