@@ -25,6 +25,7 @@ import dev.restmapper.testing.DiscoveryMockServer;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.RequestConfig;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
+import io.fabric8.kubernetes.client.Version;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -147,7 +148,8 @@ class HttpFaultsTest {
         fault("broken gzip", gzipped("plain".getBytes(UTF_8))),
         fault("size limit", gzipped(LoopbackServer.gzip("{" + " ".repeat(1 << 20), 300))),
         fault("size limit", endless),
-        fault("GET /api", cutShort));
+        // The Vert.x client of fabric8 7.3 does not report that a body has broken off.
+        fault(Version.clientVersion().startsWith("7.3.") ? "timed out" : "GET /api", cutShort));
   }
 
   private static Arguments fault(String message, HttpHandler handler) {
