@@ -113,7 +113,7 @@ record ObjectFreezer(
     return List.copyOf(found);
   }
 
-  /** As one array, because fabric8 spends as much on starting a parse as on a small object. */
+  /** Parses them as one array, because fabric8 allocates an 8 KiB buffer for each call. */
   private List<GenericKubernetesResource> parseAll(List<byte[]> objects) {
     ByteBuffer array =
         ByteBuffer.allocate(2 + objects.stream().mapToInt(json -> json.length + 1).sum());

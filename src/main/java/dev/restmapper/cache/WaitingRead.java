@@ -84,6 +84,7 @@ record WaitingRead(GroupKind kind, KindCache cache, CacheContext context, long d
     return cache.stateLocked().isPending();
   }
 
+  /** Whether the scope is not synced, and waiting will not change that, as after a refusal. */
   private boolean isHopelessLocked(@Nullable String namespace) {
     return !isPendingLocked(namespace) && statusLocked(namespace).state() != CacheState.SYNCED;
   }

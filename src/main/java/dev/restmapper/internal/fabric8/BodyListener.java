@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class BodyListener implements AsyncBody.Consumer<List<ByteBuffer>> {
   private static final int MOST_REJECTION_BYTES = 64 << 10;
 
-  /** Clients give a few kilobytes at a time, and waking a worker for each doubles a list's time. */
+  /** Clients give a few kilobytes at a time, and waking a worker for each piece slows a list. */
   private static final int LIST_BATCH_BYTES = 128 << 10;
 
   private final Delivery delivery;
