@@ -233,6 +233,10 @@ final class KindCache {
     return !handlers.isEmpty();
   }
 
+  synchronized boolean hasWatches() {
+    return !state.watches().isEmpty();
+  }
+
   synchronized void stop() {
     state.watches().forEach(ScopeWatch::stop);
     state = new Stopped();

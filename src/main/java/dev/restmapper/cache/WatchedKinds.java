@@ -128,10 +128,11 @@ final class WatchedKinds {
     return Optional.of(useLocked(kind).cache);
   }
 
-  /** Starts a kind, and looks for it again if it was absent. */
+  /** Starts a kind, and looks for it again unless discovery has already given it a watch. */
   synchronized void startInBackground(GroupKind kind) {
-    useLocked(kind);
-    context.scheduler().execute(() -> lookUpSoon(kind));
+    if (!useLocked(kind).cache.hasWatches()) {
+      context.scheduler().execute(() -> lookUpSoon(kind));
+    }
   }
 
   private synchronized void useEagerly(GroupKind kind) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.Registration;
 import dev.restmapper.client.MappedKubernetesClient;
 import dev.restmapper.mapping.GroupKind;
@@ -236,6 +237,30 @@ class ViewTest {
     cache.close();
     assertThatIllegalStateException().isThrownBy(view::list);
     assertThat(view.lastKnown().list()).isEmpty();
+  }
+
+  @Test
+  void takingAViewForEachReadCausesNoBackgroundWork() {
+    assertThat(open(options -> options).list()).isEmpty();
+    long before = clock.tasks.get();
+    for (int i = 0; i < 1000; i++) {
+      assertThat(cache.view(WIDGET).list()).isEmpty();
+    }
+    assertThat(clock.tasks.get() - before).as("the last tasks of the start").isLessThan(10);
+  }
+
+  @Test
+  void aNewViewOfAnAbsentKindLooksForItAgain() {
+    GroupKind late = new GroupKind("late.example.com", "Widget");
+    try (DynamicRestMapper quiet =
+        DynamicRestMapper.builder(client).pollInterval(Duration.ZERO).build()) {
+      cache = DynamicResourceCache.builder(client, quiet).build();
+      assertThat(cache.warmUp(late).get(late).state()).isEqualTo(CacheState.ABSENT);
+      client.resource(Crds.widgets(late.group())).create();
+      assertThat(cache.status(late).state()).isEqualTo(CacheState.ABSENT);
+      cache.view(late);
+      Waits.until(() -> cache.status(late).state() == CacheState.SYNCED);
+    }
   }
 
   @Test

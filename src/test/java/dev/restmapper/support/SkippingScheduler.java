@@ -18,6 +18,9 @@ public final class SkippingScheduler extends Scheduler {
   private final Map<Object, Pending> pending = new ConcurrentHashMap<>();
   private final AtomicLong skipped = new AtomicLong();
 
+  /** How many tasks have been given to workers. */
+  public final AtomicLong tasks = new AtomicLong();
+
   /** Moves the clock on, and runs the timers that have fallen due. */
   public void skip(Duration time) {
     skipped.addAndGet(time.toNanos());
@@ -52,6 +55,7 @@ public final class SkippingScheduler extends Scheduler {
 
   @Override
   public void execute(Runnable task) {
+    tasks.incrementAndGet();
     real.execute(task);
   }
 
