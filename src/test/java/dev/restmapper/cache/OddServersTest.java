@@ -182,6 +182,24 @@ class OddServersTest {
     assertThatThrownBy(() -> cache.list(WIDGET)).hasMessageContaining("etcd is full");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Bad gateway for\nGET /apis HTTP/1.1\nX-Api-Key: private\n",
+        "<html>X-Api-Key: private</html>",
+        "{\"message\":\"X-Api-Key: private\"}"
+      })
+  void aProxysOwnPageIsNotQuoted(String page) {
+    list = reply(502, page);
+    assertThat(outcome().reason()).endsWith(": HTTP 502");
+  }
+
+  @Test
+  void anAggregatorsOneLineOfTextIsQuoted() {
+    list = reply(503, "service unavailable\n");
+    assertThat(outcome().reason()).endsWith(": service unavailable (HTTP 503)");
+  }
+
   @Test
   void anApiWithNoVersionsLosesNoUpdateAndNoDelete() throws Exception {
     list = listOf("", widget("changed", 1), widget("gone", 1), widget("same", 1));

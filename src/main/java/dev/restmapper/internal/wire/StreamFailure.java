@@ -42,7 +42,8 @@ public record StreamFailure(int code, String message, Duration retryAfter) {
   }
 
   /**
-   * Reads a reply that is not a success. Its body may be a Status, plain text or anything else.
+   * Reads a reply that is not a success. An API server sends a Status or one line of plain text,
+   * and only those are quoted: any other body may be a proxy's dump of the request's headers.
    *
    * @param code the HTTP status, or 0 for a watch's error event, where only the body has one
    * @param redact takes credentials out of the server's words, before those are cut short
@@ -52,13 +53,15 @@ public record StreamFailure(int code, String message, Duration retryAfter) {
     try {
       JsonSlice status = JsonSlice.of(body);
       long seconds = status.get("details").get("retryAfterSeconds").number().orElse(0);
+      boolean isStatus = code == 0 || status.get("kind").text().equals("Status");
       return new StreamFailure(
           code != 0 ? code : (int) status.get("code").number().orElse(0),
-          redact.apply(status.get("message").text()),
+          isStatus ? redact.apply(status.get("message").text()) : "",
           Comparators.max(retryAfter, Duration.ofSeconds(seconds)));
-    } catch (ReadFailure notAStatus) {
-      boolean html = body.stripLeading().startsWith("<");
-      return new StreamFailure(code, html ? "" : redact.apply(body), retryAfter);
+    } catch (ReadFailure notJson) {
+      String text = body.strip();
+      boolean isPlainLine = !text.startsWith("<") && !text.contains("\n");
+      return new StreamFailure(code, isPlainLine ? redact.apply(text) : "", retryAfter);
     }
   }
 
