@@ -106,6 +106,19 @@ class FreshnessTest extends SimulatedTest {
         .hasSizeBetween(95, 103);
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {60, 70, 90, 110, 160, 180, 250})
+  void rechecksBetweenSlowerHintsStayWithinTenReadsASecond(int gapMillis) {
+    DynamicRestMapper mapper = warm();
+    long began = clock.millis();
+    while (clock.millis() - began < 10_000) {
+      mapper.invalidate("example.com");
+      clock.advance(gapMillis);
+    }
+    int windows = (int) (clock.millis() - began) / 100;
+    assertThat(server.takeRequests()).hasSizeBetween(windows / 2, windows + 3);
+  }
+
   @Test
   void onePauseInAReadDoesNotDelayTheNextEventForLong() {
     DynamicRestMapper mapper = warm();

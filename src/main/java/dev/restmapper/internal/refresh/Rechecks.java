@@ -36,8 +36,11 @@ final class Rechecks {
   /** Work is measured by the clock, so a pause of the process must not count in full. */
   private static final long LONGEST_REST_NANOS = MILLISECONDS.toNanos(500);
 
-  /** The first few windows of a burst are short, and the later ones 100 ms apart. */
-  private final TokenBucket windows = new TokenBucket(3, MILLISECONDS.toNanos(100));
+  /**
+   * The first few reads of a burst come at once, and the later ones 100 ms apart. Re-checks count
+   * too, because they fall between the windows of hints that come at a slower pace.
+   */
+  private final TokenBucket reads = new TokenBucket(3, MILLISECONDS.toNanos(100));
 
   private final Map<String, Long> lastHintByGroup = new HashMap<>();
   private Cause cause = Cause.WATCH;
@@ -59,7 +62,7 @@ final class Rechecks {
     }
     if (!isWindowOpen()) {
       cause = why;
-      windowEnd = now + Math.max(SHORTEST_WINDOW_NANOS, windows.nanosUntilToken(now));
+      windowEnd = now + Math.max(SHORTEST_WINDOW_NANOS, reads.nanosUntilToken(now));
     }
   }
 
@@ -85,8 +88,9 @@ final class Rechecks {
 
   /** Notes that the read that was due has begun, and returns what it has to cover. */
   ReadScope readBegan(long now) {
+    var unused = reads.tryTake(now);
+    restEnd = now + reads.nanosUntilToken(now);
     if (isWindowOpen()) {
-      var unused = windows.tryTake(now);
       seriesStart = windowEnd;
       windowEnd = ReadSchedule.NEVER;
     }
@@ -103,7 +107,8 @@ final class Rechecks {
   void readEnded(Reading last, long now) {
     if (reading) {
       reading = false;
-      restEnd = now + Math.min(REST_FACTOR * last.pace().workNanos(), LONGEST_REST_NANOS);
+      long rest = Math.min(REST_FACTOR * last.pace().workNanos(), LONGEST_REST_NANOS);
+      restEnd = Math.max(restEnd, now + rest);
       windowEnd = last.error() == null ? windowEnd : Math.min(windowEnd, now);
     }
   }
