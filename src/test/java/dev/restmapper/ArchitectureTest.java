@@ -35,6 +35,11 @@ class ArchitectureTest {
           "",
           ".client",
           ".cache",
+          ".internal.mock.json",
+          ".internal.mock.schema",
+          ".internal.mock.patch",
+          ".internal.mock.apply",
+          ".internal.mock",
           ".testing",
           ".josdk",
           ".micrometer");

@@ -3,16 +3,14 @@ package dev.restmapper.testing;
 import static com.google.common.base.Strings.nullToEmpty;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
-import com.google.common.hash.Hashing;
 import dev.restmapper.internal.fabric8.ModelKinds;
+import dev.restmapper.internal.mock.ApiRequest;
+import dev.restmapper.internal.mock.MockApi;
+import dev.restmapper.internal.mock.json.ApiError;
 import dev.restmapper.internal.wire.ApiPath;
-import dev.restmapper.internal.wire.DiscoveryDocuments;
-import dev.restmapper.internal.wire.GroupVersion;
 import dev.restmapper.mapping.GroupVersionKind;
-import dev.restmapper.mapping.GroupVersionResource;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.client.dsl.base.CustomResourceDefinitionContext;
 import io.fabric8.kubernetes.client.server.mock.CustomResourceAware;
@@ -25,59 +23,77 @@ import io.fabric8.mockwebserver.http.MockResponse;
 import io.fabric8.mockwebserver.http.RecordedRequest;
 import io.fabric8.mockwebserver.internal.MockDispatcher;
 import io.fabric8.mockwebserver.internal.SimpleRequest;
-import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Routes a request to an expectation, to discovery, or to the store if its type is served. */
+/** Routes a request to an expectation, to discovery, or to the objects if their type is served. */
 final class DiscoveryDispatcher extends Dispatcher implements Resetable, CustomResourceAware {
-  private static final String AGGREGATED =
-      "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
+  private static final Logger LOG = LoggerFactory.getLogger(DiscoveryMockServer.class);
 
   final Map<ServerRequest, Queue<ServerResponse>> expectations = new ConcurrentHashMap<>();
-  final Set<String> unavailableGroups = ConcurrentHashMap.newKeySet();
-  final AtomicInteger discoveryRequests = new AtomicInteger();
-  volatile boolean aggregated = true;
-  volatile Duration delay = Duration.ZERO;
-  volatile List<Pattern> hiddenApiVersions = List.of();
+  final MockDiscovery discovery = new MockDiscovery();
+  final MockApi objects = new MockApi();
 
   private final MockDispatcher expected = new MockDispatcher(expectations);
-  private final CrdStore store = new CrdStore();
-  private final List<RestMapping> declared = new CopyOnWriteArrayList<>();
 
+  /** It never throws, because the server underneath would then leave the client waiting. */
   @Override
   public MockResponse dispatch(RecordedRequest request) {
-    String path = Splitter.on('?').splitToList(request.getPath()).get(0);
+    try {
+      return route(request);
+    } catch (ApiError refusal) {
+      return Responses.refusal(refusal);
+    } catch (RuntimeException | Error e) {
+      LOG.error("The mock server failed on a request", e);
+      return Responses.refusal(new ApiError(500, "InternalError", "the mock server failed: " + e));
+    }
+  }
+
+  private MockResponse route(RecordedRequest request) {
+    if (request.method() == null) {
+      return Responses.text(405, "method not allowed\n");
+    }
+    List<String> target = Splitter.on('?').limit(2).splitToList(request.getPath());
+    String path = target.get(0);
     ApiPath api = ApiPath.parse(path);
-    boolean discovery = api != null && api.resource().isEmpty();
-    if (discovery) {
-      discoveryRequests.incrementAndGet();
+    boolean isDiscovery = api != null && api.resource().isEmpty();
+    if (isDiscovery) {
+      discovery.requests.incrementAndGet();
     }
     extendExpectationToTheCachesList(path, request.getPath());
-    if (isExpected(new SimpleRequest(HttpMethod.valueOf(request.getMethod()), request.getPath()))
+    if (isExpected(new SimpleRequest(request.method(), request.getPath()))
         || isExpected(new SimpleRequest(request.getPath()))) {
       return expected.dispatch(request);
     }
     if (api == null) {
-      return path.equals("/readyz") ? text(200, "ok") : notServed();
+      return path.equals("/readyz") ? Responses.text(200, "ok") : Responses.notServed();
     }
-    if (!api.version().isEmpty()
-        && unavailableGroups.contains(api.group())
-        && !isHidden(new GroupVersion(api.group(), api.version()).toString())) {
-      return text(503, "service unavailable\n");
+    boolean hidden = discovery.isHidden(api.group(), api.version());
+    if (!api.version().isEmpty() && discovery.unavailableGroups.contains(api.group()) && !hidden) {
+      return Responses.text(503, "service unavailable\n");
     }
-    if (discovery) {
-      MockResponse response = discover(api, request);
-      return delay.isZero() ? response : response.setBodyDelay(delay);
+    if (isDiscovery) {
+      return discovery.answer(api, request, objects.mappings());
     }
-    return isServed(api, request) ? store.dispatch(request) : notServed();
+    return hidden
+        ? Responses.notServed()
+        : objects
+            .handle(api, translate(request, Iterables.get(target, 1, "")))
+            .map(reply -> Responses.to(request, reply))
+            .orElseGet(Responses::notServed);
+  }
+
+  private static ApiRequest translate(RecordedRequest request, String query) {
+    return new ApiRequest(
+        request.getMethod(),
+        query,
+        name -> nullToEmpty(request.getHeader(name)),
+        new String(request.getBody().getBytes(), UTF_8));
   }
 
   /** Tests written for 0.1.0 refuse the cache by naming the list of one that it then began with. */
@@ -97,92 +113,24 @@ final class DiscoveryDispatcher extends Dispatcher implements Resetable, CustomR
     return responses != null && !responses.isEmpty();
   }
 
-  private boolean isHidden(String apiVersion) {
-    return hiddenApiVersions.stream().anyMatch(hidden -> hidden.matcher(apiVersion).find());
-  }
-
-  private List<RestMapping> served() {
-    Map<GroupVersionResource, RestMapping> all = new LinkedHashMap<>();
-    for (RestMapping mapping : Iterables.concat(BuiltInKinds.all(), store.mappings(), declared)) {
-      if (!isHidden(mapping.gvk().apiVersion())) {
-        all.putIfAbsent(mapping.gvr(), mapping);
-      }
-    }
-    return List.copyOf(all.values());
-  }
-
-  private MockResponse discover(ApiPath api, RecordedRequest request) {
-    DiscoveryDocuments documents = new DiscoveryDocuments(served(), unavailableGroups);
-    if (!api.version().isEmpty() || !api.group().isEmpty()) {
-      return (api.version().isEmpty()
-              ? documents.legacyGroup(api.group())
-              : documents.legacyVersion(api.group(), api.version()))
-          .map(body -> json("application/json", body))
-          .orElseGet(DiscoveryDispatcher::notServed);
-    }
-    if (!aggregated || !nullToEmpty(request.getHeader("Accept")).contains("v=v2;")) {
-      return json("application/json", documents.legacyRoot(api.core()));
-    }
-    String body = documents.aggregated(api.core());
-    String etag =
-        '"' + Ascii.toUpperCase(Hashing.sha512().hashString(body, UTF_8).toString()) + '"';
-    // The server underneath can delay only a reply that has a body.
-    boolean unchanged = etag.equals(request.getHeader("If-None-Match")) && delay.isZero();
-    return (unchanged ? new MockResponse().setResponseCode(304) : json(AGGREGATED, body))
-        .setHeader("ETag", etag);
-  }
-
-  private boolean isServed(ApiPath api, RecordedRequest request) {
-    var resource = new GroupVersionResource(api.group(), api.version(), api.resource());
-    boolean acrossNamespaces = !api.named() && request.getMethod().equals("GET");
-    return served().stream()
-        .anyMatch(
-            m ->
-                m.gvr().equals(resource)
-                    && (m.isNamespaced() == api.namespaced()
-                        || (m.isNamespaced() && acrossNamespaces)));
-  }
-
-  private static MockResponse json(String contentType, String body) {
-    return new MockResponse()
-        .setResponseCode(200)
-        .setHeader("Content-Type", contentType)
-        .setBody(body);
-  }
-
-  private static MockResponse text(int code, String body) {
-    return json("text/plain; charset=utf-8", body).setResponseCode(code);
-  }
-
-  private static MockResponse notServed() {
-    return text(404, "404 page not found\n");
-  }
-
   @Override
   public void expectCustomResource(CustomResourceDefinitionContext context) {
     var gvk = new GroupVersionKind(context.getGroup(), context.getVersion(), context.getKind());
-    declared.add(
+    objects.declare(
         RestMapping.builder(gvk, context.getPlural(), context.isNamespaceScoped())
             .verbs(ModelKinds.VERBS)
             .subresources(context.isStatusSubresource() ? Set.of("status") : Set.of())
             .build());
-    store.expectCustomResource(context);
   }
 
   @Override
   public void reset() {
-    store.reset();
-    declared.clear();
-    unavailableGroups.clear();
-    discoveryRequests.set(0);
-    aggregated = true;
-    delay = Duration.ZERO;
-    hiddenApiVersions = List.of();
+    objects.reset();
+    discovery.reset();
   }
 
   @Override
   public void shutdown() {
     expected.shutdown();
-    store.shutdown();
   }
 }

@@ -40,12 +40,24 @@ public final class DiscoveryMockServer extends KubernetesMockServer implements A
   }
 
   /**
+   * Turns on what a cluster's controllers do after a delete: an owner takes its dependents with it,
+   * by the propagation policy, and a namespace takes its objects. That is done before the delete is
+   * answered, except where a finalizer holds it up. An object whose owners do not exist is deleted
+   * too, so a test must give owner references real uids.
+   *
+   * @param on false, the default, to delete only what a request names
+   */
+  public void setGarbageCollection(boolean on) {
+    dispatcher.objects.setGarbageCollection(on);
+  }
+
+  /**
    * Chooses the form of discovery.
    *
    * @param aggregated true, the default, for aggregated with an ETag; false for legacy only
    */
   public void setAggregatedDiscovery(boolean aggregated) {
-    dispatcher.aggregated = aggregated;
+    dispatcher.discovery.aggregated = aggregated;
   }
 
   /**
@@ -55,7 +67,7 @@ public final class DiscoveryMockServer extends KubernetesMockServer implements A
    * @param group the API group
    */
   public void makeUnavailable(String group) {
-    dispatcher.unavailableGroups.add(group);
+    dispatcher.discovery.unavailableGroups.add(group);
   }
 
   /**
@@ -64,7 +76,7 @@ public final class DiscoveryMockServer extends KubernetesMockServer implements A
    * @param group the API group
    */
   public void makeAvailable(String group) {
-    dispatcher.unavailableGroups.remove(group);
+    dispatcher.discovery.unavailableGroups.remove(group);
   }
 
   /**
@@ -75,12 +87,12 @@ public final class DiscoveryMockServer extends KubernetesMockServer implements A
    */
   public void setDiscoveryDelay(Duration delay) {
     checkArgument(!delay.isNegative(), "The delay is negative: %s", delay);
-    dispatcher.delay = Duration.ofMillis(delay.toMillis());
+    dispatcher.discovery.delay = Duration.ofMillis(delay.toMillis());
   }
 
   /** {@return how many discovery requests have come since the start or the last reset} */
   public int getDiscoveryRequestCount() {
-    return dispatcher.discoveryRequests.get();
+    return dispatcher.discovery.requests.get();
   }
 
   /**
@@ -90,7 +102,7 @@ public final class DiscoveryMockServer extends KubernetesMockServer implements A
    */
   @Override
   public void setUnsupported(String... unsupported) {
-    dispatcher.hiddenApiVersions =
+    dispatcher.discovery.hiddenApiVersions =
         Stream.of(unsupported)
             .map(
                 name ->

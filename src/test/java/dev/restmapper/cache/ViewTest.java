@@ -181,7 +181,15 @@ class ViewTest {
 
   @Test
   void aTransformThatVariesCausesNoUpdateOfAnUnchangedObject() {
+    // The list claims an early version, so the watch repeats its object.
     create("a", "one", "web");
+    String list = client.raw("/apis/example.com/v1/widgets");
+    server
+        .expect()
+        .get()
+        .withPath("/apis/example.com/v1/widgets?limit=500")
+        .andReturn(200, list.replaceFirst("(\"resourceVersion\":\")\\d+", "$11"))
+        .once();
     AtomicInteger calls = new AtomicInteger();
     open(
         options ->
@@ -192,7 +200,6 @@ class ViewTest {
                 }));
     Events events = new Events();
     cache.subscribe(WIDGET, events);
-    // The mock begins each watch by repeating every object.
     Waits.until(() -> calls.get() == 2);
     create("a", "two", "web");
     events.expect("add a/one v1", "add a/two v1");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.restmapper.DynamicRestMapper;
+import dev.restmapper.internal.mock.BuiltInKinds;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.RestMapping;
 import dev.restmapper.support.Crds;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.client.MappedKubernetesClient;
+import dev.restmapper.internal.mock.BuiltInKinds;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.RestMapper;

@@ -8,16 +8,17 @@ import org.jspecify.annotations.Nullable;
  * The parts of a path under {@code /api} or {@code /apis}. A part that the path lacks is empty, so
  * a path with no resource is a discovery path.
  *
- * @param namespaced whether the path names a namespace to look in
- * @param named whether it names one object
+ * @param namespace the namespace to look in
+ * @param name the name of one object
  */
 public record ApiPath(
     boolean core,
     String group,
     String version,
     String resource,
-    boolean namespaced,
-    boolean named) {
+    String namespace,
+    String name,
+    String subresource) {
   /** Returns null for any other path. */
   public static @Nullable ApiPath parse(String path) {
     List<String> parts = Splitter.on('/').omitEmptyStrings().splitToList(path);
@@ -36,8 +37,13 @@ public record ApiPath(
         core ? "" : part(parts, 1),
         part(parts, version),
         part(parts, resource),
-        namespaced,
-        parts.size() > resource + 1);
+        namespaced ? part(parts, version + 2) : "",
+        part(parts, resource + 1),
+        part(parts, resource + 2));
+  }
+
+  public boolean named() {
+    return !name.isEmpty();
   }
 
   private static String part(List<String> parts, int index) {

@@ -29,6 +29,13 @@ public final class DiscoveryDocuments {
     }
   }
 
+  /** Lists a version of an unavailable group, whose resources need not be known. */
+  public void list(GroupVersion unavailable) {
+    groups
+        .computeIfAbsent(unavailable.group(), group -> new LinkedHashMap<>())
+        .putIfAbsent(unavailable.version(), List.of());
+  }
+
   /** {@code /api} or {@code /apis} in the aggregated form. */
   public String aggregated(boolean core) {
     List<Object> items = new ArrayList<>();
@@ -170,7 +177,7 @@ public final class DiscoveryDocuments {
                 "apiVersion",
                 "v1",
                 "groupVersion",
-                mappings.get(0).gvk().apiVersion(),
+                new GroupVersion(group, version).toString(),
                 "resources",
                 resources)));
   }

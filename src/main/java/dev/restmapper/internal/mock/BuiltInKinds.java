@@ -1,4 +1,4 @@
-package dev.restmapper.testing;
+package dev.restmapper.internal.mock;
 
 import com.google.common.base.Suppliers;
 import com.google.common.io.ByteSource;
@@ -14,14 +14,14 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The built-in kinds, from documents recorded on kube-apiserver 1.34.3 with default settings. */
-final class BuiltInKinds {
+public final class BuiltInKinds {
   private static final Supplier<List<RestMapping>> ALL =
       Suppliers.memoize(
           () -> Stream.concat(load("api.json", true), load("apis.json", false)).toList());
 
   private BuiltInKinds() {}
 
-  static List<RestMapping> all() {
+  public static List<RestMapping> all() {
     return ALL.get();
   }
 

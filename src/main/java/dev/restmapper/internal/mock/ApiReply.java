@@ -1,0 +1,9 @@
+package dev.restmapper.internal.mock;
+
+import dev.restmapper.internal.mock.json.JsonObject;
+
+/** What a request gets: one document, or a watch. */
+public sealed interface ApiReply permits ApiReply.Document, Watch {
+  /** An object, a list or a Status. */
+  record Document(int code, JsonObject body) implements ApiReply {}
+}

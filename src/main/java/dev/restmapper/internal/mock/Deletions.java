@@ -1,0 +1,123 @@
+package dev.restmapper.internal.mock;
+
+import dev.restmapper.internal.mock.json.Json;
+import dev.restmapper.internal.mock.json.JsonObject;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * When an object goes. One that has finalizers is only marked, and so is a holder: a CRD or, with
+ * garbage collection, a namespace. A marked object goes once it has no finalizer and holds nothing.
+ */
+final class Deletions {
+  private final Store store;
+  private boolean collecting;
+
+  Deletions(Store store) {
+    this.store = store;
+  }
+
+  boolean isCollecting() {
+    return collecting;
+  }
+
+  void setCollecting(boolean on) {
+    collecting = on;
+  }
+
+  /** Deletes as a request asks. Returns the object if it stays for now, and otherwise a Status. */
+  JsonObject delete(ResourceType type, StoredObject object, ApiRequest request) {
+    JsonObject options = options(request);
+    String name = object.key().name();
+    Preconditions.check(type, name, options.object("preconditions"), object.json());
+    String policy =
+        options.isTrue("orphanDependents") ? "Orphan" : options.text("propagationPolicy");
+    StoredObject marked =
+        marked(object, policy.isEmpty() ? Propagation.of(object) : Propagation.named(policy));
+    if (!request.isDryRun() && options.list("dryRun").isEmpty()) {
+      marked = save(object, marked);
+    }
+    return stays(marked)
+        ? type.view(marked.json())
+        : JsonObject.ofKind("v1", "Status")
+            .with("metadata", JsonObject.EMPTY)
+            .with("status", "Success")
+            .with("details", type.details(name).with("uid", object.uid()));
+  }
+
+  private static JsonObject options(ApiRequest request) {
+    return request.body().isEmpty()
+        ? JsonObject.EMPTY
+            .with("propagationPolicy", request.parameter("propagationPolicy"))
+            .with("orphanDependents", request.flag("orphanDependents"))
+        : Json.parseObject(request.body());
+  }
+
+  void delete(StoredObject object, Propagation propagation) {
+    save(object, marked(object, propagation));
+  }
+
+  private StoredObject save(StoredObject object, StoredObject marked) {
+    if (!stays(marked)) {
+      store.remove(object.key());
+      return marked;
+    }
+    return marked.equals(object) ? object : store.put(marked);
+  }
+
+  private boolean stays(StoredObject marked) {
+    return !marked.finalizers().isEmpty() || isHolder(marked);
+  }
+
+  private StoredObject marked(StoredObject object, Propagation propagation) {
+    JsonObject json = object.json();
+    if (collecting) {
+      List<?> finalizers = propagation.finalizersFor(object);
+      json = json.withMeta("finalizers", finalizers.isEmpty() ? null : finalizers);
+    }
+    if (!object.isTerminating()) {
+      long generation = json.number("metadata", "generation");
+      json =
+          json.withMeta("deletionTimestamp", Json.now())
+              .withMeta("deletionGracePeriodSeconds", 0)
+              .withMeta("generation", generation == 0 ? null : generation + 1);
+    }
+    if (object.key().table().equals(ResourceType.NAMESPACES)) {
+      json = json.withAt(List.of("status", "phase"), "Terminating");
+    }
+    return new StoredObject(object.type(), json);
+  }
+
+  private boolean isHolder(StoredObject object) {
+    String table = object.key().table();
+    return table.equals(ResourceType.CRDS) || (collecting && table.equals(ResourceType.NAMESPACES));
+  }
+
+  /** The objects of a CRD, or those in a namespace. */
+  Stream<StoredObject> heldBy(StoredObject object) {
+    String name = object.key().name();
+    if (!isHolder(object)) {
+      return Stream.empty();
+    }
+    return object.key().table().equals(ResourceType.CRDS)
+        ? store.in(name).filter(held -> !held.type().builtIn())
+        : store.all().filter(held -> held.key().namespace().equals(name));
+  }
+
+  /** Whether it is marked, and nothing keeps it any longer. */
+  boolean isDue(StoredObject object) {
+    return object.isTerminating()
+        && object.finalizers().isEmpty()
+        && heldBy(object).findAny().isEmpty();
+  }
+
+  void refuseIfItsHolderIsGoing(StoredObject created) {
+    for (ObjectKey key : List.of(created.key().itsCrd(), created.key().itsNamespace())) {
+      StoredObject holder = store.get(key);
+      if (holder != null && holder.isTerminating()) {
+        String why = holder.type().kind() + " " + key.name() + " is being terminated";
+        throw created.type().forbidden(created.key().name(), why);
+      }
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package dev.restmapper.internal.mock;
+
+import com.google.common.base.Splitter;
+import dev.restmapper.internal.mock.json.ApiError;
+import dev.restmapper.internal.mock.json.JsonObject;
+import java.util.List;
+import java.util.function.BinaryOperator;
+import java.util.function.UnaryOperator;
+
+/**
+ * The side of an object that one path gives access to: the object itself, or a subresource.
+ *
+ * @param subresource empty for the object itself
+ * @param show what a client sees of an object
+ * @param accept the live object, changed as far as this path lets what a client sent change it
+ */
+record Facet(
+    String subresource, UnaryOperator<JsonObject> show, BinaryOperator<JsonObject> accept) {
+
+  static Facet of(ResourceType type, String subresource) {
+    if (subresource.isEmpty()) {
+      return whole("", (live, sent) -> acceptObject(type, live, sent));
+    }
+    // A kind that a test declared has no CRD that could say whether it has a status.
+    boolean declared = !type.builtIn() && type.crdVersion().isEmpty();
+    if (!type.has(subresource) && !(declared && subresource.equals("status"))) {
+      throw new ApiError(404, "NotFound", type.name() + " has no subresource " + subresource);
+    }
+    return switch (subresource) {
+      case "status", "approval" ->
+          whole(subresource, (live, sent) -> acceptStatus(type, live, sent));
+      case "ephemeralcontainers", "finalize", "resize" ->
+          whole(subresource, (live, sent) -> live.withFieldOf(sent, "spec"));
+      case "scale" -> scale(type);
+      default ->
+          throw new ApiError(
+              405,
+              "MethodNotAllowed",
+              "the mock server has no %s/%s; give it a reply with expect()"
+                  .formatted(type.name(), subresource));
+    };
+  }
+
+  private static Facet whole(String subresource, BinaryOperator<JsonObject> accept) {
+    return new Facet(subresource, UnaryOperator.identity(), accept);
+  }
+
+  private static JsonObject acceptObject(ResourceType type, JsonObject live, JsonObject sent) {
+    boolean newNode = live.isEmpty() && type.name().equals("nodes");
+    return type.has("status") && !newNode ? sent.withFieldOf(live, "status") : sent;
+  }
+
+  private static JsonObject acceptStatus(ResourceType type, JsonObject live, JsonObject sent) {
+    if (!type.builtIn()) {
+      return live.withFieldOf(sent, "status");
+    }
+    JsonObject accepted = sent.withFieldOf(live, "spec");
+    return type.name().equals("deployments.apps")
+        ? accepted.withFieldOf(live, "metadata", "labels")
+        : accepted;
+  }
+
+  private static Facet scale(ResourceType type) {
+    List<String> wanted = replicasPath(type, "spec");
+    List<String> actual = replicasPath(type, "status");
+    return new Facet(
+        "scale",
+        object -> {
+          JsonObject scale = JsonObject.ofKind("autoscaling/v1", "Scale");
+          for (String field : List.of("name", "namespace", "uid", "resourceVersion")) {
+            scale = scale.withFieldOf(object, "metadata", field);
+          }
+          return scale
+              .withAt(List.of("spec", "replicas"), object.number(wanted.toArray(String[]::new)))
+              .withAt(List.of("status", "replicas"), object.number(actual.toArray(String[]::new)));
+        },
+        (live, scale) -> live.withAt(wanted, scale.number("spec", "replicas")));
+  }
+
+  private static List<String> replicasPath(ResourceType type, String part) {
+    String path = type.crdVersion().text("subresources", "scale", part + "ReplicasPath");
+    List<String> steps = Splitter.on('.').omitEmptyStrings().splitToList(path);
+    return steps.isEmpty() ? List.of(part, "replicas") : steps;
+  }
+}

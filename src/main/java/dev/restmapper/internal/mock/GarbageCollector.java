@@ -1,0 +1,181 @@
+package dev.restmapper.internal.mock;
+
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
+import dev.restmapper.internal.mock.apply.Ownership;
+import dev.restmapper.internal.mock.json.JsonObject;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * Does what a cluster's controllers do after a delete, before the request is answered.
+ *
+ * <p>A change puts the object and its relatives on a list: its owners, its dependents, its
+ * namespace and its CRD. Each is then looked at once, and takes at most one step, which is a change
+ * too. A CRD always takes its objects with it; the rest happens only while collection is on.
+ */
+final class GarbageCollector {
+  private enum Owner {
+    /** Also one that cannot be looked up, because its kind or its scope is wrong. */
+    PRESENT,
+    AWAITING_DEPENDENTS,
+    GONE
+  }
+
+  private final Store store;
+  private final Catalog catalog;
+  private final Deletions deletions;
+  private final SetMultimap<String, ObjectKey> dependentsByUid = LinkedHashMultimap.create();
+  private final Set<ObjectKey> pending = new LinkedHashSet<>();
+
+  GarbageCollector(Store store, Catalog catalog, Deletions deletions) {
+    this.store = store;
+    this.catalog = catalog;
+    this.deletions = deletions;
+    store.observe(this::follow);
+  }
+
+  private void follow(Store.Change change) {
+    ObjectKey key = change.key();
+    StoredObject before = change.before();
+    StoredObject after = change.after();
+    if (before != null) {
+      pending.addAll(dependentsByUid.get(before.uid()));
+      for (JsonObject reference : before.ownerReferences()) {
+        dependentsByUid.remove(reference.text("uid"), key);
+        ownerKey(key, reference).ifPresent(pending::add);
+      }
+      pending.addAll(List.of(key.itsNamespace(), key.itsCrd()));
+    }
+    if (after != null) {
+      after.ownerReferences().forEach(reference -> dependentsByUid.put(reference.text("uid"), key));
+      pending.add(key);
+    }
+  }
+
+  void lookAtEverything() {
+    store.all().forEach(object -> pending.add(object.key()));
+  }
+
+  /** Takes steps until none is left. */
+  void run() {
+    while (!pending.isEmpty()) {
+      ObjectKey key = pending.iterator().next();
+      pending.remove(key);
+      StoredObject object = store.get(key);
+      if (object != null && object.isTerminating()) {
+        finishDeleting(object);
+      } else if (object != null && deletions.isCollecting()) {
+        checkOwners(object);
+      }
+    }
+  }
+
+  private void finishDeleting(StoredObject object) {
+    for (StoredObject held : deletions.heldBy(object).filter(o -> !o.isTerminating()).toList()) {
+      deletions.delete(held, Propagation.BACKGROUND);
+    }
+    if (deletions.isDue(object)) {
+      store.remove(object.key());
+    } else if (deletions.isCollecting() && Propagation.of(object) == Propagation.ORPHAN) {
+      orphanDependents(object);
+    } else if (deletions.isCollecting() && Propagation.of(object) == Propagation.FOREGROUND) {
+      if (dependents(object).stream().noneMatch(dependent -> blocks(dependent, object))) {
+        edit(object, "finalizers", Propagation.BACKGROUND.finalizersFor(object));
+      }
+    }
+  }
+
+  private void orphanDependents(StoredObject owner) {
+    List<StoredObject> dependents = dependents(owner);
+    for (StoredObject dependent : dependents) {
+      keepOwners(dependent, reference -> !reference.text("uid").equals(owner.uid()));
+    }
+    if (dependents.isEmpty()) {
+      edit(owner, "finalizers", Propagation.BACKGROUND.finalizersFor(owner));
+    }
+    pending.add(owner.key());
+  }
+
+  private static boolean blocks(StoredObject dependent, StoredObject owner) {
+    return dependent.ownerReferences().stream()
+        .anyMatch(ref -> ref.text("uid").equals(owner.uid()) && ref.isTrue("blockOwnerDeletion"));
+  }
+
+  private void checkOwners(StoredObject object) {
+    List<Owner> owners = object.ownerReferences().stream().map(ref -> owner(object, ref)).toList();
+    if (owners.stream().allMatch(Owner.PRESENT::equals)) {
+      return;
+    }
+    if (owners.contains(Owner.PRESENT)) {
+      keepOwners(object, reference -> owner(object, reference) == Owner.PRESENT);
+    } else if (owners.contains(Owner.AWAITING_DEPENDENTS) && !dependents(object).isEmpty()) {
+      deletions.delete(withoutCycle(object), Propagation.FOREGROUND);
+    } else {
+      deletions.delete(object, Propagation.of(object));
+    }
+  }
+
+  /** Owners that wait for each other would wait for ever, so this object stops blocking its own. */
+  private StoredObject withoutCycle(StoredObject object) {
+    if (dependents(object).stream().noneMatch(GarbageCollector::awaitsDependents)) {
+      return object;
+    }
+    List<JsonObject> references = new ArrayList<>(object.ownerReferences());
+    references.replaceAll(reference -> reference.with("blockOwnerDeletion", false));
+    return edit(object, "ownerReferences", references);
+  }
+
+  private Owner owner(StoredObject dependent, JsonObject reference) {
+    Optional<ObjectKey> key = ownerKey(dependent.key(), reference);
+    if (key.isEmpty()) {
+      return Owner.PRESENT;
+    }
+    StoredObject owner = store.get(key.get());
+    if (owner == null || !owner.uid().equals(reference.text("uid"))) {
+      return Owner.GONE;
+    }
+    return awaitsDependents(owner) ? Owner.AWAITING_DEPENDENTS : Owner.PRESENT;
+  }
+
+  private static boolean awaitsDependents(StoredObject object) {
+    return object.isTerminating() && Propagation.of(object) == Propagation.FOREGROUND;
+  }
+
+  private Optional<ObjectKey> ownerKey(ObjectKey dependent, JsonObject reference) {
+    return catalog
+        .find(reference.text("apiVersion"), reference.text("kind"))
+        .filter(type -> !type.mapping().isNamespaced() || !dependent.namespace().isEmpty())
+        .map(type -> type.key(dependent.namespace(), reference.text("name")));
+  }
+
+  private List<StoredObject> dependents(StoredObject owner) {
+    return dependentsByUid.get(owner.uid()).stream()
+        .map(store::get)
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  private void keepOwners(StoredObject object, Predicate<JsonObject> kept) {
+    edit(object, "ownerReferences", object.ownerReferences().stream().filter(kept).toList());
+  }
+
+  /** Changes a list in an object's metadata, as an update by the controller manager would. */
+  private StoredObject edit(StoredObject object, String field, List<?> items) {
+    ResourceType type = object.type();
+    JsonObject edited =
+        Ownership.now(type.schema(), type.apiVersion(), "", "kube-controller-manager")
+            .update(object.json(), object.json().withMeta(field, items));
+    StoredObject result = new StoredObject(type, edited);
+    if (deletions.isDue(result)) {
+      store.remove(result.key());
+      return result;
+    }
+    return store.put(result);
+  }
+}

@@ -1,0 +1,121 @@
+package dev.restmapper.internal.mock;
+
+import static com.google.common.base.Strings.nullToEmpty;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.ImmutableSet;
+import dev.restmapper.internal.mock.json.ApiError;
+import dev.restmapper.internal.mock.json.Json;
+import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.mock.schema.Forms;
+import dev.restmapper.mapping.DiscoverySnapshot;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import java.util.Base64;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** What a server does to the objects of particular kinds when it stores them. */
+final class KindRules {
+  /** The built-in kinds that have a generation. Every custom kind has one. */
+  private static final ImmutableSet<String> WITH_GENERATION =
+      ImmutableSet.of(
+          "CronJob",
+          "CustomResourceDefinition",
+          "DaemonSet",
+          "Deployment",
+          "DeviceClass",
+          "EndpointSlice",
+          "FlowSchema",
+          "Ingress",
+          "IngressClass",
+          "Job",
+          "MutatingWebhookConfiguration",
+          "NetworkPolicy",
+          "Pod",
+          "PodDisruptionBudget",
+          "PodTemplate",
+          "PriorityClass",
+          "PriorityLevelConfiguration",
+          "ReplicaSet",
+          "ReplicationController",
+          "ResourceSlice",
+          "StatefulSet",
+          "ValidatingAdmissionPolicy",
+          "ValidatingAdmissionPolicyBinding",
+          "ValidatingWebhookConfiguration");
+
+  private KindRules() {}
+
+  /** The object with the generation that follows from the live one, which is empty for a create. */
+  static JsonObject withGeneration(ResourceType type, JsonObject live, JsonObject object) {
+    if (type.builtIn() && !WITH_GENERATION.contains(type.kind())) {
+      return object;
+    }
+    boolean same = !live.isEmpty() && desiredState(type, live).equals(desiredState(type, object));
+    return object.withMeta("generation", live.number("metadata", "generation") + (same ? 0 : 1));
+  }
+
+  private static JsonObject desiredState(ResourceType type, JsonObject object) {
+    JsonObject state = Forms.padded(object.with("metadata", null), type.schema());
+    // A Deployment passes its annotations on to its ReplicaSets, so they count.
+    if (type.name().equals("deployments.apps")) {
+      state = state.withFieldOf(object, "metadata", "annotations");
+    }
+    return type.has("status") ? state.with("status", null) : state;
+  }
+
+  /** Moves a Secret's {@code stringData}, which can only be written, into its {@code data}. */
+  static JsonObject withSecretData(ResourceType type, JsonObject object) {
+    if (!type.name().equals("secrets") || !object.containsKey("stringData")) {
+      return object;
+    }
+    JsonObject encoded =
+        object
+            .object("stringData")
+            .mapValues(
+                (key, text) -> Base64.getEncoder().encodeToString(text.toString().getBytes(UTF_8)));
+    return object.with("stringData", null).with("data", object.object("data").withAll(encoded));
+  }
+
+  /** A CRD is Established at once. A built-in kind's status is there from the start, and empty. */
+  static JsonObject withStatus(ResourceType type, JsonObject object) {
+    if (type.name().equals(ResourceType.CRDS)) {
+      check(object.with("status", null));
+      return object.with("status", established(object));
+    }
+    return type.builtIn() && !object.containsKey("status")
+        ? object.withFieldOf(Forms.padded(JsonObject.EMPTY, type.schema()), "status")
+        : object;
+  }
+
+  private static void check(JsonObject crd) {
+    try {
+      DiscoverySnapshot.fromCrds(List.of(Json.convert(crd, CustomResourceDefinition.class)));
+    } catch (RuntimeException e) {
+      throw ApiError.invalid(nullToEmpty(Throwables.getRootCause(e).getMessage()));
+    }
+    String name = crd.text("spec", "names", "plural") + "." + crd.text("spec", "group");
+    if (!name.equals(crd.meta("name"))) {
+      throw ApiError.invalid("The CRD's metadata.name must be " + name);
+    }
+  }
+
+  private static JsonObject established(JsonObject crd) {
+    Set<String> stored = new LinkedHashSet<>();
+    crd.list("status", "storedVersions").forEach(version -> stored.add(version.toString()));
+    crd.objects("spec", "versions").stream()
+        .filter(version -> version.isTrue("storage"))
+        .forEach(version -> stored.add(version.text("name")));
+    return JsonObject.EMPTY
+        .with("acceptedNames", crd.at("spec", "names"))
+        .with("storedVersions", stored)
+        .with(
+            "conditions",
+            List.of(
+                Map.of("type", "NamesAccepted", "status", "True", "reason", "NoConflicts"),
+                Map.of("type", "Established", "status", "True", "reason", "InitialNamesAccepted")));
+  }
+}

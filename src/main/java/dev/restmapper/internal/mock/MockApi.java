@@ -1,0 +1,140 @@
+package dev.restmapper.internal.mock;
+
+import dev.restmapper.internal.mock.json.ApiError;
+import dev.restmapper.internal.mock.json.Json;
+import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.wire.ApiPath;
+import dev.restmapper.mapping.GroupVersionResource;
+import dev.restmapper.mapping.RestMapping;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The resource API of the mock server, and the only way into it. One request runs at a time, under
+ * the store's lock, and all that follows from it has happened by the time that it is answered.
+ */
+public final class MockApi {
+  private final Store store = new Store();
+  private final Catalog catalog = new Catalog(store);
+  private final Deletions deletions = new Deletions(store);
+  private final GarbageCollector collector = new GarbageCollector(store, catalog, deletions);
+
+  /** Everything that is served, in a server's order. */
+  public List<RestMapping> mappings() {
+    synchronized (store) {
+      return catalog.mappings();
+    }
+  }
+
+  /** Serves a kind that has no CRD. */
+  public void declare(RestMapping mapping) {
+    synchronized (store) {
+      catalog.declare(mapping);
+    }
+  }
+
+  public void setGarbageCollection(boolean on) {
+    synchronized (store) {
+      deletions.setCollecting(on);
+      collector.lookAtEverything();
+      collector.run();
+    }
+  }
+
+  /** Deletes every object, finalizers or not, and returns to the default settings. */
+  public void reset() {
+    synchronized (store) {
+      store.all().map(StoredObject::key).toList().forEach(store::remove);
+      catalog.forgetDeclared();
+      setGarbageCollection(false);
+    }
+  }
+
+  /**
+   * Answers a request, unless nothing is served at its path.
+   *
+   * @throws ApiError if it is refused
+   */
+  public Optional<ApiReply> handle(ApiPath path, ApiRequest request) {
+    synchronized (store) {
+      Optional<ApiReply> reply =
+          catalog
+              .find(new GroupVersionResource(path.group(), path.version(), path.resource()))
+              .filter(type -> fitsScope(type, path, request))
+              .map(type -> route(type, path, request));
+      collector.run();
+      return reply;
+    }
+  }
+
+  private static boolean fitsScope(ResourceType type, ApiPath path, ApiRequest request) {
+    boolean acrossNamespaces = !path.named() && request.method().equals("GET");
+    return path.namespace().isEmpty()
+        ? !type.mapping().isNamespaced() || acrossNamespaces
+        : type.mapping().isNamespaced();
+  }
+
+  private ApiReply route(ResourceType type, ApiPath path, ApiRequest request) {
+    String namespace = segment(path.namespace());
+    String name = segment(path.name());
+    Facet facet = Facet.of(type, path.subresource());
+    String verb = verb(path, request);
+    boolean ofObjectItself = path.subresource().isEmpty();
+    if (!type.mapping().verbs().contains(verb) || (verb.equals("delete") && !ofObjectItself)) {
+      throw new ApiError(
+          405,
+          "MethodNotAllowed",
+          "the server does not allow this method on the requested resource");
+    }
+    if (Reviews.isOne(type)) {
+      return new ApiReply.Document(201, Reviews.answer(type, Json.parseObject(request.body())));
+    }
+    return switch (verb) {
+      case "get" ->
+          ok(request.present(facet.show().apply(type.view(find(type, namespace, name).json()))));
+      case "list" -> ok(new Selection(type, namespace, request).page(store));
+      case "watch" ->
+          new Watch(store, catalog, type, new Selection(type, namespace, request), request);
+      case "create" -> new Write(store, deletions, type, facet, namespace, request).create();
+      case "update" -> new Write(store, deletions, type, facet, namespace, request).update(name);
+      case "patch" -> new Write(store, deletions, type, facet, namespace, request).patch(name);
+      case "delete" -> ok(deletions.delete(type, find(type, namespace, name), request));
+      default -> ok(deleteAll(type, new Selection(type, namespace, request), request));
+    };
+  }
+
+  private static String segment(String encoded) {
+    return ApiRequest.decode(encoded.replace("+", "%2B"));
+  }
+
+  /** Empty if the method means nothing on that path. */
+  private static String verb(ApiPath path, ApiRequest request) {
+    return switch (request.method()) {
+      case "GET" -> path.named() ? "get" : request.flag("watch") ? "watch" : "list";
+      case "POST" -> path.named() ? "" : "create";
+      case "PUT" -> path.named() ? "update" : "";
+      case "PATCH" -> path.named() ? "patch" : "";
+      case "DELETE" -> path.named() ? "delete" : "deletecollection";
+      default -> "";
+    };
+  }
+
+  private StoredObject find(ResourceType type, String namespace, String name) {
+    StoredObject object = store.get(type.key(namespace, name));
+    if (object == null) {
+      throw type.notFound(name);
+    }
+    return object;
+  }
+
+  private JsonObject deleteAll(ResourceType type, Selection selection, ApiRequest request) {
+    List<StoredObject> objects = selection.current(store);
+    JsonObject list = selection.list(objects, store.revision());
+    objects.forEach(object -> deletions.delete(type, object, request));
+    return list;
+  }
+
+  private static ApiReply ok(JsonObject body) {
+    return new ApiReply.Document(200, body);
+  }
+}

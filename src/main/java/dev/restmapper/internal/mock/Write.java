@@ -1,0 +1,215 @@
+package dev.restmapper.internal.mock;
+
+import dev.restmapper.internal.mock.apply.Ownership;
+import dev.restmapper.internal.mock.json.ApiError;
+import dev.restmapper.internal.mock.json.Json;
+import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.mock.patch.JsonPatch;
+import dev.restmapper.internal.mock.patch.MergePatch;
+import dev.restmapper.internal.mock.patch.StrategicPatch;
+import dev.restmapper.internal.mock.schema.Forms;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/**
+ * One create, update, patch or apply. Each works out the whole object that the client wants, has
+ * its owners recorded, and ends in {@link #commit}. The live object of a create is empty.
+ */
+final class Write {
+  private static final String APPLY = "application/apply-patch+yaml";
+  private static final int NAME_SUFFIX_LENGTH = 5;
+
+  private final Store store;
+  private final Deletions deletions;
+  private final ResourceType type;
+  private final Facet facet;
+  private final String namespace;
+  private final ApiRequest request;
+  private final Ownership ownership;
+
+  Write(
+      Store store,
+      Deletions deletions,
+      ResourceType type,
+      Facet facet,
+      String namespace,
+      ApiRequest request) {
+    this.store = store;
+    this.deletions = deletions;
+    this.type = type;
+    this.facet = facet;
+    this.namespace = namespace;
+    this.request = request;
+    this.ownership =
+        Ownership.now(type.schema(), type.apiVersion(), facet.subresource(), request.manager());
+  }
+
+  ApiReply.Document create() {
+    JsonObject sent = Json.parseObject(request.body());
+    String name = sent.meta("name");
+    if (name.isEmpty() && sent.meta("generateName").isEmpty()) {
+      throw ApiError.invalid(type.kind() + " is invalid: name or generateName is required");
+    }
+    while (name.isEmpty() || (sent.meta("name").isEmpty() && !live(name).isEmpty())) {
+      name =
+          sent.meta("generateName") + UUID.randomUUID().toString().substring(0, NAME_SUFFIX_LENGTH);
+    }
+    JsonObject identified = identify(sent, name);
+    if (!live(name).isEmpty()) {
+      throw type.alreadyExists(name);
+    }
+    return save(JsonObject.EMPTY, identified);
+  }
+
+  ApiReply.Document update(String name) {
+    JsonObject sent = identify(Json.parseObject(request.body()), name);
+    return replace(existing(name), sent);
+  }
+
+  ApiReply.Document patch(String name) {
+    if (request.contentType().equals(APPLY)) {
+      return apply(name);
+    }
+    JsonObject live = existing(name);
+    return replace(live, identify(patched(facet.show().apply(live)), name));
+  }
+
+  private JsonObject patched(JsonObject shown) {
+    String patchType = request.contentType();
+    if (patchType.equals("application/merge-patch+json")) {
+      return MergePatch.apply(shown, Json.parseObject(request.body()));
+    }
+    if (patchType.equals("application/strategic-merge-patch+json") && type.builtIn()) {
+      return StrategicPatch.apply(shown, Json.parseObject(request.body()), type.schema());
+    }
+    if (!patchType.equals("application/json-patch+json")) {
+      throw new ApiError(
+          415, "UnsupportedMediaType", type.name() + " cannot be patched with " + patchType);
+    }
+    List<?> operations = Json.parseList(request.body());
+    try {
+      return JsonPatch.apply(shown, operations);
+    } catch (ApiError e) {
+      // A path may lead through an empty part that the object would have on a real server.
+      return JsonPatch.apply(Forms.padded(shown, type.schema()), operations);
+    }
+  }
+
+  private ApiReply.Document replace(JsonObject live, JsonObject sent) {
+    checkPreconditions(live, sent);
+    return save(live, sent);
+  }
+
+  private ApiReply.Document save(JsonObject live, JsonObject sent) {
+    JsonObject wanted = KindRules.withSecretData(type, accept(live, sent));
+    return commit(live, ownership.update(live, wanted));
+  }
+
+  private ApiReply.Document apply(String name) {
+    if (request.parameter("fieldManager").isEmpty()) {
+      throw ApiError.invalid("fieldManager is required for an apply");
+    }
+    JsonObject body = Json.parseObject(request.body());
+    if (body.text("apiVersion").isEmpty() || body.text("kind").isEmpty()) {
+      throw ApiError.badRequest("an applied object must have apiVersion and kind");
+    }
+    if (body.at("metadata", "managedFields") instanceof List) {
+      throw ApiError.badRequest("metadata.managedFields must be nil");
+    }
+    JsonObject sent = identify(body, name);
+    JsonObject live = facet.subresource().isEmpty() ? live(name) : existing(name);
+    checkPreconditions(live, sent);
+    JsonObject applied = accept(JsonObject.ofKind(type.apiVersion(), type.kind()), sent);
+    JsonObject merged = ownership.apply(live, applied, request.flag("force"));
+    return commit(live, KindRules.withSecretData(type, merged));
+  }
+
+  private JsonObject live(String name) {
+    StoredObject stored = store.get(type.key(namespace, name));
+    return stored == null ? JsonObject.EMPTY : type.view(stored.json());
+  }
+
+  private JsonObject existing(String name) {
+    JsonObject live = live(name);
+    if (live.isEmpty()) {
+      throw type.notFound(name);
+    }
+    return live;
+  }
+
+  /** Gives an object the identity that the path has, and refuses one that claims another. */
+  private JsonObject identify(JsonObject sent, String name) {
+    JsonObject kind = facet.show().apply(JsonObject.ofKind(type.apiVersion(), type.kind()));
+    requireSame("API version", sent.text("apiVersion"), kind.text("apiVersion"));
+    requireSame("kind", sent.text("kind"), kind.text("kind"));
+    requireSame("name", sent.meta("name"), name);
+    if (!namespace.isEmpty()) {
+      requireSame("namespace", sent.meta("namespace"), namespace);
+    }
+    return sent.withFieldOf(kind, "apiVersion")
+        .withFieldOf(kind, "kind")
+        .withMeta("name", name)
+        .withMeta("namespace", namespace.isEmpty() ? null : namespace);
+  }
+
+  private static void requireSame(String what, String sent, String inPath) {
+    if (!sent.isEmpty() && !sent.equals(inPath)) {
+      throw ApiError.badRequest(
+          "the %s of the object (%s) does not match the %s on the URL (%s)"
+              .formatted(what, sent, what, inPath));
+    }
+  }
+
+  private void checkPreconditions(JsonObject live, JsonObject sent) {
+    Preconditions.check(type, sent.meta("name"), sent.object("metadata"), live);
+  }
+
+  /** What the path lets a client change, with the metadata that only the server sets. */
+  private JsonObject accept(JsonObject live, JsonObject sent) {
+    JsonObject accepted = facet.accept().apply(live, sent);
+    for (String field :
+        List.of(
+            "uid",
+            "resourceVersion",
+            "generation",
+            "creationTimestamp",
+            "deletionTimestamp",
+            "deletionGracePeriodSeconds")) {
+      accepted = accepted.withFieldOf(live, "metadata", field);
+    }
+    return accepted;
+  }
+
+  private ApiReply.Document commit(JsonObject live, JsonObject wanted) {
+    JsonObject json = KindRules.withGeneration(type, live, KindRules.withStatus(type, wanted));
+    StoredObject object = new StoredObject(type, json);
+    if (live.isEmpty()) {
+      deletions.refuseIfItsHolderIsGoing(object);
+      object =
+          object
+              .withMeta("uid", UUID.randomUUID().toString())
+              .withMeta("creationTimestamp", ownership.time());
+    } else if (comparable(live).equals(comparable(json))) {
+      object = new StoredObject(type, live);
+    }
+    if (!request.isDryRun() && !object.json().equals(live)) {
+      if (deletions.isDue(object)) {
+        store.remove(object.key());
+      } else {
+        object = store.put(object);
+      }
+    }
+    JsonObject shown = request.present(facet.show().apply(object.json()));
+    return new ApiReply.Document(live.isEmpty() ? 201 : 200, shown);
+  }
+
+  /** Two objects are the same if they differ only in empty parts and in their managers' times. */
+  private List<Object> comparable(JsonObject object) {
+    return List.of(
+        Forms.padded(object.withMeta("managedFields", null), type.schema()),
+        object.objects("metadata", "managedFields").stream()
+            .map(entry -> entry.with("time", null))
+            .collect(Collectors.toSet()));
+  }
+}

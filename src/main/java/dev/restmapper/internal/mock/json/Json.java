@@ -1,0 +1,107 @@
+package dev.restmapper.internal.mock.json;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import com.google.common.base.Throwables;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.math.DoubleMath;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads and writes immutable JSON values. A value is a {@link JsonObject}, a list, a string, a
+ * boolean, a number or {@link #NULL}. Java's null stands for a value that is absent.
+ */
+public final class Json {
+  public static final Object NULL = Null.VALUE;
+
+  private static final KubernetesSerialization CODEC = new KubernetesSerialization();
+  private static final double LARGEST_EXACT_INTEGER = 0x1p53;
+
+  private enum Null {
+    VALUE;
+
+    @JsonValue
+    public @Nullable Object json() {
+      return null;
+    }
+  }
+
+  private Json() {}
+
+  /** Parses an object, from JSON or YAML. Anything else is a bad request. */
+  public static JsonObject parseObject(String text) {
+    if (parse(text, Map.class) instanceof JsonObject object) {
+      return object;
+    }
+    throw ApiError.badRequest("the body is not an object");
+  }
+
+  /** Parses a list. Anything else is a bad request. */
+  public static List<?> parseList(String text) {
+    if (parse(text, List.class) instanceof List<?> list) {
+      return list;
+    }
+    throw ApiError.badRequest("the body is not a list");
+  }
+
+  private static Object parse(String text, Class<?> type) {
+    try {
+      return of(CODEC.unmarshal(text, type));
+    } catch (RuntimeException e) {
+      throw ApiError.badRequest(
+          "the body cannot be parsed: " + Throwables.getRootCause(e).getMessage());
+    }
+  }
+
+  public static String write(Object value) {
+    return CODEC.asJson(value);
+  }
+
+  /** The present time, as objects carry it. */
+  public static String now() {
+    return Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+  }
+
+  /** Converts an object to one of fabric8's model classes. */
+  public static <T> T convert(JsonObject object, Class<T> type) {
+    return CODEC.unmarshal(write(object), type);
+  }
+
+  /** Makes plain Java data a value. Whole numbers become longs, so that 1 equals 1.0. */
+  static Object of(@Nullable Object plain) {
+    if (plain == null) {
+      return NULL;
+    }
+    if (plain instanceof Map<?, ?> map && !(plain instanceof JsonObject)) {
+      ImmutableMap.Builder<String, Object> fields = ImmutableMap.builder();
+      map.forEach((key, value) -> fields.put(String.valueOf(key), of(value)));
+      return new JsonObject(fields.buildKeepingLast());
+    }
+    if (plain instanceof Collection<?> items) {
+      return items.stream().map(Json::of).collect(toImmutableList());
+    }
+    if (plain instanceof Number number
+        && DoubleMath.isMathematicalInteger(number.doubleValue())
+        && Math.abs(number.doubleValue()) < LARGEST_EXACT_INTEGER) {
+      return number.longValue();
+    }
+    return plain;
+  }
+
+  /** The value if it is an object, and otherwise an empty one. */
+  public static JsonObject asObject(@Nullable Object value) {
+    return value instanceof JsonObject object ? object : JsonObject.EMPTY;
+  }
+
+  /** The value if it is a list, and otherwise an empty one. */
+  public static List<?> asList(@Nullable Object value) {
+    return value instanceof List<?> list ? list : List.of();
+  }
+}
