@@ -7,10 +7,12 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.rbac.ClusterRoleBindingBuilder;
 import io.fabric8.kubernetes.api.model.rbac.ClusterRoleBuilder;
 import io.fabric8.kubernetes.api.model.rbac.RoleBindingBuilder;
@@ -51,6 +53,7 @@ public final class KubeApiServer implements BeforeAllCallback, AfterAllCallback,
   private int etcdPort;
   private volatile Process etcd;
   private volatile Process apiserver;
+  private volatile Process controllers;
   private KubernetesClient admin;
 
   public KubeApiServer(String... extraFlags) {
@@ -154,6 +157,35 @@ public final class KubeApiServer implements BeforeAllCallback, AfterAllCallback,
     flags.addAll(extraFlags);
     flags.addAll(List.of(moreFlags));
     apiserver = run("kube-apiserver", flags);
+  }
+
+  /**
+   * Starts the controllers that collect garbage and empty namespaces, and waits until they work.
+   * They take up to 30 s to notice a CRD that is installed later.
+   */
+  public void startGarbageCollection() throws IOException {
+    assumeTrue(
+        Files.exists(binary("kube-controller-manager")) || "true".equals(System.getenv("CI")),
+        "There is no kube-controller-manager in KUBEBUILDER_ASSETS");
+    controllers =
+        run(
+            "kube-controller-manager",
+            List.of(
+                "--kubeconfig=" + kubeconfig("admin"),
+                "--controllers=garbagecollector,namespace",
+                "--leader-elect=false",
+                "--secure-port=0"));
+    var stray =
+        admin.resource(
+            new ConfigMapBuilder()
+                .withNewMetadata()
+                .withName("stray")
+                .addToOwnerReferences(
+                    new OwnerReference("v1", false, false, "ConfigMap", "gone", "gone"))
+                .endMetadata()
+                .build());
+    stray.create();
+    Waits.until(() -> stray.get() == null);
   }
 
   /** Waits until it takes connections, which is long before it is ready. */
@@ -325,7 +357,7 @@ public final class KubeApiServer implements BeforeAllCallback, AfterAllCallback,
   }
 
   private void kill() {
-    Stream.of(apiserver, etcd)
+    Stream.of(controllers, apiserver, etcd)
         .filter(Objects::nonNull)
         .forEach(process -> process.destroyForcibly().onExit().join());
   }

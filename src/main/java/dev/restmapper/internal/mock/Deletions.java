@@ -25,7 +25,7 @@ final class Deletions {
     collecting = on;
   }
 
-  /** Deletes as a request asks. Returns the object if it stays for now, and otherwise a Status. */
+  /** Deletes as a request asks. Returns the object or, for most kinds if it is gone, a Status. */
   JsonObject delete(ResourceType type, StoredObject object, ApiRequest request) {
     JsonObject options = options(request);
     String name = object.key().name();
@@ -37,8 +37,11 @@ final class Deletions {
     if (!request.isDryRun() && options.list("dryRun").isEmpty()) {
       marked = save(object, marked);
     }
-    return stays(marked)
-        ? type.view(marked.json())
+    if (stays(marked)) {
+      return type.view(marked.json());
+    }
+    return KindRules.isReturnedWhenDeleted(type)
+        ? object.withMeta("resourceVersion", Long.toString(store.revision())).json()
         : JsonObject.ofKind("v1", "Status")
             .with("metadata", JsonObject.EMPTY)
             .with("status", "Success")

@@ -41,6 +41,16 @@ record Facet(
     };
   }
 
+  /**
+   * What is stored of an accepted object. The status of a custom kind lets a client claim metadata,
+   * as on a real server, but not change it.
+   */
+  JsonObject stored(ResourceType type, JsonObject live, JsonObject accepted) {
+    return subresource.equals("status") && !type.builtIn()
+        ? live.withFieldOf(accepted, "status").withFieldOf(accepted, "metadata", "managedFields")
+        : accepted;
+  }
+
   private static Facet whole(String subresource, BinaryOperator<JsonObject> accept) {
     return new Facet(subresource, UnaryOperator.identity(), accept);
   }
@@ -51,9 +61,6 @@ record Facet(
   }
 
   private static JsonObject acceptStatus(ResourceType type, JsonObject live, JsonObject sent) {
-    if (!type.builtIn()) {
-      return live.withFieldOf(sent, "status");
-    }
     JsonObject accepted = sent.withFieldOf(live, "spec");
     return type.name().equals("deployments.apps")
         ? accepted.withFieldOf(live, "metadata", "labels")

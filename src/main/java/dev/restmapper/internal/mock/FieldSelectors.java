@@ -22,7 +22,7 @@ final class FieldSelectors {
       "%1$s.kind %1$s.namespace %1$s.name %1$s.uid %1$s.apiVersion %1$s.resourceVersion %1$s.fieldPath";
 
   /** The selectable fields of built-in resources, beside the name and the namespace. */
-  static final ImmutableMap<String, String> BUILT_IN =
+  private static final ImmutableMap<String, String> BUILT_IN =
       ImmutableMap.<String, String>builder()
           .put("certificatesigningrequests.certificates.k8s.io", "spec.signerName")
           .put(
@@ -38,7 +38,6 @@ final class FieldSelectors {
               "pods",
               "spec.hostNetwork spec.nodeName spec.restartPolicy spec.schedulerName"
                   + " spec.serviceAccountName status.nominatedNodeName status.phase status.podIP")
-          .put("replicasets.apps", "status.replicas")
           .put("replicationcontrollers", "status.replicas")
           .put("resourceslices.resource.k8s.io", "spec.driver spec.nodeName")
           .put("secrets", "type")
@@ -87,7 +86,10 @@ final class FieldSelectors {
   }
 
   private static List<String> selectable(ResourceType type) {
-    List<String> fields = new ArrayList<>(List.of("metadata.name", "metadata.namespace"));
+    List<String> fields = new ArrayList<>(List.of("metadata.name"));
+    if (type.mapping().isNamespaced() || !BUILT_IN.containsKey(type.name())) {
+      fields.add("metadata.namespace");
+    }
     Splitter.on(' ').split(BUILT_IN.getOrDefault(type.name(), "")).forEach(fields::add);
     for (JsonObject declared : type.crdVersion().objects("selectableFields")) {
       fields.add(declared.text("jsonPath").replaceFirst("^\\.", ""));

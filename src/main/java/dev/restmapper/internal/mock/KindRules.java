@@ -47,7 +47,23 @@ final class KindRules {
           "ValidatingAdmissionPolicyBinding",
           "ValidatingWebhookConfiguration");
 
+  /** The built-in kinds whose delete is answered with the object, and not with a Status. */
+  private static final ImmutableSet<String> RETURNED_WHEN_DELETED =
+      ImmutableSet.of(
+          "Namespace",
+          "PersistentVolume",
+          "PersistentVolumeClaim",
+          "Pod",
+          "PodTemplate",
+          "ResourceQuota",
+          "Service",
+          "ServiceAccount");
+
   private KindRules() {}
+
+  static boolean isReturnedWhenDeleted(ResourceType type) {
+    return type.builtIn() && RETURNED_WHEN_DELETED.contains(type.kind());
+  }
 
   /** The object with the generation that follows from the live one, which is empty for a create. */
   static JsonObject withGeneration(ResourceType type, JsonObject live, JsonObject object) {

@@ -79,8 +79,7 @@ public final class MockApi {
     String name = segment(path.name());
     Facet facet = Facet.of(type, path.subresource());
     String verb = verb(path, request);
-    boolean ofObjectItself = path.subresource().isEmpty();
-    if (!type.mapping().verbs().contains(verb) || (verb.equals("delete") && !ofObjectItself)) {
+    if (!allows(type, path, verb)) {
       throw new ApiError(
           405,
           "MethodNotAllowed",
@@ -101,6 +100,13 @@ public final class MockApi {
       case "delete" -> ok(deletions.delete(type, find(type, namespace, name), request));
       default -> ok(deleteAll(type, new Selection(type, namespace, request), request));
     };
+  }
+
+  /** Discovery leaves out some verbs of a CRD that is being deleted, but they still work. */
+  private static boolean allows(ResourceType type, ApiPath path, String verb) {
+    return !verb.isEmpty()
+        && (!type.builtIn() || type.mapping().verbs().contains(verb))
+        && (path.subresource().isEmpty() || !verb.equals("delete"));
   }
 
   private static String segment(String encoded) {

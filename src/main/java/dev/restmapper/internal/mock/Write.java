@@ -4,12 +4,10 @@ import dev.restmapper.internal.mock.apply.Ownership;
 import dev.restmapper.internal.mock.json.ApiError;
 import dev.restmapper.internal.mock.json.Json;
 import dev.restmapper.internal.mock.json.JsonObject;
-import dev.restmapper.internal.mock.patch.JsonPatch;
-import dev.restmapper.internal.mock.patch.MergePatch;
-import dev.restmapper.internal.mock.patch.StrategicPatch;
 import dev.restmapper.internal.mock.schema.Forms;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /**
@@ -71,29 +69,9 @@ final class Write {
     if (request.contentType().equals(APPLY)) {
       return apply(name);
     }
+    UnaryOperator<JsonObject> patch = Patches.of(request, type);
     JsonObject live = existing(name);
-    return replace(live, identify(patched(facet.show().apply(live)), name));
-  }
-
-  private JsonObject patched(JsonObject shown) {
-    String patchType = request.contentType();
-    if (patchType.equals("application/merge-patch+json")) {
-      return MergePatch.apply(shown, Json.parseObject(request.body()));
-    }
-    if (patchType.equals("application/strategic-merge-patch+json") && type.builtIn()) {
-      return StrategicPatch.apply(shown, Json.parseObject(request.body()), type.schema());
-    }
-    if (!patchType.equals("application/json-patch+json")) {
-      throw new ApiError(
-          415, "UnsupportedMediaType", type.name() + " cannot be patched with " + patchType);
-    }
-    List<?> operations = Json.parseList(request.body());
-    try {
-      return JsonPatch.apply(shown, operations);
-    } catch (ApiError e) {
-      // A path may lead through an empty part that the object would have on a real server.
-      return JsonPatch.apply(Forms.padded(shown, type.schema()), operations);
-    }
+    return replace(live, identify(patch.apply(facet.show().apply(live)), name));
   }
 
   private ApiReply.Document replace(JsonObject live, JsonObject sent) {
@@ -182,7 +160,8 @@ final class Write {
   }
 
   private ApiReply.Document commit(JsonObject live, JsonObject wanted) {
-    JsonObject json = KindRules.withGeneration(type, live, KindRules.withStatus(type, wanted));
+    JsonObject json = KindRules.withStatus(type, facet.stored(type, live, wanted));
+    json = KindRules.withGeneration(type, live, json);
     StoredObject object = new StoredObject(type, json);
     if (live.isEmpty()) {
       deletions.refuseIfItsHolderIsGoing(object);

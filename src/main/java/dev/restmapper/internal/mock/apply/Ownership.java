@@ -78,7 +78,8 @@ public record Ownership(
     if (!force) {
       Conflicts.refuseAny(owners, applier, changed);
     }
-    String lastChange = merged.equals(live) ? owners.timeOf(applier) : time;
+    boolean same = Forms.padded(merged, schema).equals(Forms.padded(live, schema));
+    String lastChange = same ? owners.timeOf(applier) : time;
     owners.release(Sets.union(changed, after.removedSince(before)).immutableCopy());
     owners.put(applier, apiVersion, lastChange, claimed);
     return owners.writeTo(Forms.withListKeys(Forms.trimmed(merged, schema), schema));

@@ -23,10 +23,15 @@ final class Parts {
       return !divisible || !declared || value.equals(JsonObject.EMPTY);
     }
 
+    /** A change inside a list or an object is a change of those parts, and not of this one. */
     boolean differsFrom(Part other) {
       boolean onlyInside =
-          (divisible && other.isDivisibleOrNull()) || (other.divisible && isDivisibleOrNull());
+          isDivisibleOrNull() && other.isDivisibleOrNull() && (hasParts() || other.hasParts());
       return !onlyInside && !value.equals(other.value);
+    }
+
+    private boolean hasParts() {
+      return !Json.asObject(value).isEmpty() || !Json.asList(value).isEmpty();
     }
 
     private boolean isDivisibleOrNull() {
