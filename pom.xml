@@ -109,6 +109,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
       <version>3.27.7</version>
@@ -157,6 +162,13 @@
             <goals><goal>add-test-source</goal></goals>
             <configuration>
               <sources><source>examples/src</source><source>consumer/src/main/java</source></sources>
+            </configuration>
+          </execution>
+          <execution>
+            <id>example-resources</id>
+            <goals><goal>add-test-resource</goal></goals>
+            <configuration>
+              <resources><resource><directory>examples/resources</directory></resource></resources>
             </configuration>
           </execution>
         </executions>

@@ -40,6 +40,9 @@ public final class Report {
     if (wanted.test("start")) {
       report.lines.add(FirstLookup.measure());
     }
+    if (wanted.test("mock")) {
+      report.lines.addAll(MockStart.measure());
+    }
     if (wanted.test("cache")) {
       report.lines.addAll(CacheRatios.measure());
     }

@@ -39,7 +39,6 @@ public final class Demo {
   private Demo() {}
 
   public static void main(String[] args) throws InterruptedException {
-    java.util.logging.LogManager.getLogManager().reset();
     System.exit(run(List.of(args), System.out, System.err));
   }
 

@@ -6,34 +6,62 @@ import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.client.MappedKubernetesClient;
 import dev.restmapper.support.Crds;
 import dev.restmapper.support.KubeApiServer;
+import dev.restmapper.support.Recordings;
 import dev.restmapper.support.Waits;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.Operator;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class ExamplesIT {
   @RegisterExtension static final KubeApiServer server = new KubeApiServer();
 
+  @BeforeAll
+  static void installTheOperatorsCrd() {
+    Crds.install(server.admin(), ownCrd());
+  }
+
+  static CustomResourceDefinition ownCrd() {
+    return Recordings.JSON.unmarshal(
+        ExamplesIT.class.getResourceAsStream(MonitoringOperatorTest.CRD_FILE),
+        CustomResourceDefinition.class);
+  }
+
+  @Test
+  void theOperatorsUnitTestPassesUnchanged() throws Exception {
+    try (KubeApiServer fresh = new KubeApiServer()) {
+      fresh.start();
+      Crds.install(fresh.admin(), ownCrd());
+      fresh.startGarbageCollection();
+      try (MappedKubernetesClient client = MappedKubernetesClient.wrap(fresh.client("admin"))) {
+        new MonitoringOperatorTest().undoesDriftWithNoLoopAndCleansUp(client);
+      }
+    }
+  }
+
   @Test
   void theOperatorStartsBeforeItsCrdWithRightsInOneNamespace() {
     String user = server.newUser();
-    server.grant(user, "default", "", "list", "watch");
-    server.grant(user, "default", "monitoring.example.com", "list", "watch", "create");
-    MonitoringOperatorTest.createService(server.admin(), "default");
+    server.grant(user, "default", "example.com", "get", "list", "watch", "patch");
+    server.grant(user, "default", "monitoring.example.com", "list", "watch", "create", "patch");
+    MonitoringOperatorTest.createService(server.admin());
     KubernetesClient stock = server.client(user);
     try (var mapper =
         DynamicRestMapper.builder(stock).pollInterval(Duration.ofMillis(500)).build()) {
       Operator operator =
-          MonitoringOperator.start(MappedKubernetesClient.wrap(stock, mapper), "default");
+          MonitoringOperator.start(
+              MappedKubernetesClient.wrap(stock, mapper), new ConcurrentHashMap<>());
       try {
         Waits.until(() -> mapper.status().misses() > 0);
         for (String plural : List.of("servicemonitors", "monitors")) {
-          Crds.install(server.admin(), MonitoringOperatorTest.crd(plural));
-          MonitoringOperatorTest.awaitMonitor(server.admin(), plural, "default");
-          Crds.uninstall(server.admin(), MonitoringOperatorTest.crd(plural));
+          Crds.install(server.admin(), MonitoringOperatorTest.monitorCrd(plural));
+          Waits.until(() -> MonitoringOperatorTest.monitor(server.admin(), plural).get() != null);
+          Crds.uninstall(server.admin(), MonitoringOperatorTest.monitorCrd(plural));
         }
         assertThat(operator.getRuntimeInfo().isStarted()).isTrue();
       } finally {

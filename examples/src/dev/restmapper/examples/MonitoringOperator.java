@@ -4,11 +4,11 @@ import dev.restmapper.client.MappedKubernetesClient;
 import dev.restmapper.josdk.KindServedCondition;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceBuilder;
-import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.javaoperatorsdk.operator.Operator;
-import io.javaoperatorsdk.operator.api.config.informer.Informer;
+import io.javaoperatorsdk.operator.api.reconciler.Cleaner;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
-import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.DeleteControl;
 import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
 import io.javaoperatorsdk.operator.api.reconciler.Workflow;
@@ -16,57 +16,81 @@ import io.javaoperatorsdk.operator.api.reconciler.dependent.Dependent;
 import io.javaoperatorsdk.operator.api.reconciler.dependent.GarbageCollected;
 import io.javaoperatorsdk.operator.processing.GroupVersionKind;
 import io.javaoperatorsdk.operator.processing.dependent.Creator;
-import io.javaoperatorsdk.operator.processing.dependent.kubernetes.BooleanWithUndefined;
+import io.javaoperatorsdk.operator.processing.dependent.Updater;
 import io.javaoperatorsdk.operator.processing.dependent.kubernetes.GenericKubernetesDependentResource;
-import io.javaoperatorsdk.operator.processing.dependent.kubernetes.KubernetesDependent;
 import java.util.Map;
 
 /**
- * An operator that gives each Service labelled {@code monitored} a ServiceMonitor, on clusters that
- * have that kind. It needs rights in its own namespace only.
+ * An operator that gives each {@link MonitoredService} a ServiceMonitor, on clusters that have that
+ * kind, and a place on a dashboard. It uses the SDK's defaults, and needs rights in its own
+ * namespace only.
  */
-@ControllerConfiguration(informer = @Informer(labelSelector = "monitored"))
 @Workflow(
     dependents =
         @Dependent(
             type = MonitoringOperator.Monitor.class,
             activationCondition = KindServedCondition.class))
-public final class MonitoringOperator implements Reconciler<Service> {
+public final class MonitoringOperator
+    implements Reconciler<MonitoredService>, Cleaner<MonitoredService> {
   static final String API_VERSION = "monitoring.example.com/v1";
   static final String KIND = "ServiceMonitor";
 
-  /** Starts the operator. Stopping it closes the client. */
-  public static Operator start(MappedKubernetesClient client, String namespace) {
+  /** Each service's dashboard. It stands for a system outside the cluster, hence the finalizer. */
+  private final Map<String, String> dashboards;
+
+  private MonitoringOperator(Map<String, String> dashboards) {
+    this.dashboards = dashboards;
+  }
+
+  /** Starts the operator in the client's namespace. Stopping it closes the client. */
+  public static Operator start(MappedKubernetesClient client, Map<String, String> dashboards) {
     Operator operator = new Operator(options -> options.withKubernetesClient(client));
     operator.register(
-        new MonitoringOperator(), controller -> controller.settingNamespace(namespace));
+        new MonitoringOperator(dashboards),
+        controller -> controller.settingNamespace(client.getNamespace()));
     operator.start();
     return operator;
   }
 
   @Override
-  public UpdateControl<Service> reconcile(Service service, Context<Service> context) {
-    return UpdateControl.noUpdate();
+  public UpdateControl<MonitoredService> reconcile(
+      MonitoredService service, Context<MonitoredService> context) {
+    ObjectMeta metadata = service.getMetadata();
+    dashboards.put(metadata.getName(), service.getSpec().dashboard());
+    boolean monitored = context.getClient().supports(API_VERSION, KIND);
+    MonitoredService patch = MonitoredService.named(metadata.getNamespace(), metadata.getName());
+    patch.setStatus(new MonitoredService.Status(monitored, metadata.getGeneration()));
+    return UpdateControl.patchStatus(patch);
   }
 
-  /** The optional dependent. The mock server has no server-side apply. */
-  @KubernetesDependent(useSSA = BooleanWithUndefined.FALSE)
-  public static final class Monitor extends GenericKubernetesDependentResource<Service>
-      implements Creator<GenericKubernetesResource, Service>, GarbageCollected<Service> {
+  @Override
+  public DeleteControl cleanup(MonitoredService service, Context<MonitoredService> context) {
+    dashboards.remove(service.getMetadata().getName());
+    return DeleteControl.defaultDelete();
+  }
+
+  /** The optional dependent. */
+  public static final class Monitor extends GenericKubernetesDependentResource<MonitoredService>
+      implements Creator<GenericKubernetesResource, MonitoredService>,
+          Updater<GenericKubernetesResource, MonitoredService>,
+          GarbageCollected<MonitoredService> {
     public Monitor() {
       super(new GroupVersionKind(API_VERSION, KIND));
     }
 
     @Override
-    protected GenericKubernetesResource desired(Service service, Context<Service> context) {
+    protected GenericKubernetesResource desired(
+        MonitoredService service, Context<MonitoredService> context) {
+      String name = service.getMetadata().getName();
       return new GenericKubernetesResourceBuilder()
           .withApiVersion(API_VERSION)
           .withKind(KIND)
           .withNewMetadata()
-          .withName(service.getMetadata().getName())
+          .withName(name)
           .withNamespace(service.getMetadata().getNamespace())
           .endMetadata()
-          .addToAdditionalProperties("spec", Map.of("service", service.getMetadata().getName()))
+          .addToAdditionalProperties(
+              "spec", Map.of("service", name, "interval", service.getSpec().interval()))
           .build();
     }
   }

@@ -2,68 +2,112 @@ package dev.restmapper.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.client.MappedKubernetesClient;
+import dev.restmapper.support.Clients;
 import dev.restmapper.support.Crds;
 import dev.restmapper.support.Logs;
 import dev.restmapper.support.Waits;
-import dev.restmapper.testing.DiscoveryMockExtension;
-import io.fabric8.kubernetes.api.model.ServiceBuilder;
+import dev.restmapper.testing.DiscoveryMock;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.CustomResourceDefinitionContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.javaoperatorsdk.operator.Operator;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 
-@ExtendWith(DiscoveryMockExtension.class)
+/** The operator's unit test. {@link ExamplesIT} runs its first method on a real server. */
+@DiscoveryMock(crds = MonitoringOperatorTest.CRD_FILE, garbageCollection = true)
 class MonitoringOperatorTest {
-  static CustomResourceDefinition crd(String plural) {
+  static final String CRD_FILE = "/monitored-service-crd.yaml";
+
+  private static final PatchContext MERGE = PatchContext.of(PatchType.JSON_MERGE);
+
+  private final Map<String, String> dashboards = new ConcurrentHashMap<>();
+
+  static CustomResourceDefinition monitorCrd(String plural) {
     return Crds.of("monitoring.example.com", MonitoringOperator.KIND, plural, true, "v1");
   }
 
-  static void createService(KubernetesClient client, String namespace) {
-    client
-        .resource(
-            new ServiceBuilder()
-                .withNewMetadata()
-                .withName("web")
-                .withNamespace(namespace)
-                .addToLabels("monitored", "true")
-                .endMetadata()
-                .withNewSpec()
-                .withClusterIP("None")
-                .endSpec()
-                .build())
-        .create();
+  static Resource<MonitoredService> createService(KubernetesClient client) {
+    MonitoredService service = MonitoredService.named(client.getNamespace(), "web");
+    service.setSpec(new MonitoredService.Spec("30s", "shop"));
+    return client.resource(client.resource(service).create());
   }
 
-  static void awaitMonitor(KubernetesClient client, String plural, String namespace) {
-    var monitors =
-        client
-            .genericKubernetesResources(CustomResourceDefinitionContext.fromCrd(crd(plural)))
-            .inNamespace(namespace);
-    Waits.until(() -> monitors.withName("web").get() != null);
+  static Resource<GenericKubernetesResource> monitor(KubernetesClient client, String plural) {
+    return client
+        .genericKubernetesResources(CustomResourceDefinitionContext.fromCrd(monitorCrd(plural)))
+        .withName("web");
+  }
+
+  private static void awaitStatus(
+      Resource<MonitoredService> service, boolean monitored, long generation) {
+    Waits.until(
+        () -> new MonitoredService.Status(monitored, generation).equals(service.get().getStatus()));
   }
 
   @Test
-  void makesTheMonitorOnceItsKindIsInstalledAndAgainAfterAReinstall(
-      MappedKubernetesClient client, DynamicRestMapper mapper) {
-    createService(client, "test");
+  void undoesDriftWithNoLoopAndCleansUp(MappedKubernetesClient client) {
+    Crds.install(client, monitorCrd("servicemonitors"));
+    List<String> requests = new CopyOnWriteArrayList<>();
+    KubernetesClient recorded = Clients.recording(client.getConfiguration(), requests::add);
+    Operator operator = MonitoringOperator.start(MappedKubernetesClient.wrap(recorded), dashboards);
+    try {
+      Resource<MonitoredService> service = createService(client);
+      Resource<GenericKubernetesResource> monitor = monitor(client, "servicemonitors");
+      awaitStatus(service, true, 1);
+      assertThat(service.get().getFinalizers())
+          .containsExactly("monitoredservices.example.com/finalizer");
+
+      // Somebody changes one of the operator's fields, and adds one of their own.
+      monitor.patch(MERGE, "{\"spec\": {\"interval\": \"1h\", \"team\": \"a\"}}");
+      Map<String, String> repaired = Map.of("service", "web", "interval", "30s", "team", "a");
+      Waits.until(() -> repaired.equals(monitor.get().get("spec")));
+
+      // The next reconcile finds that the monitor matches, and then all is quiet.
+      service.patch(MERGE, "{\"spec\": {\"dashboard\": \"front\"}}");
+      awaitStatus(service, true, 2);
+      assertThat(dashboards).isEqualTo(Map.of("web", "front"));
+      Waits.holds(
+          Duration.ofSeconds(1),
+          () -> {
+            assertThat(requests)
+                .filteredOn(r -> r.matches("PATCH .*/servicemonitors/.*"))
+                .hasSize(2);
+            assertThat(requests)
+                .filteredOn(r -> r.matches("PATCH .*/status.*"))
+                .hasSizeBetween(3, 4);
+          });
+
+      service.delete();
+      Waits.until(() -> service.get() == null && monitor.get() == null);
+      assertThat(dashboards).isEmpty();
+    } finally {
+      operator.stop();
+    }
+  }
+
+  @Test
+  void makesTheMonitorOnceItsKindIsInstalledAndAgainAfterAReinstall(MappedKubernetesClient client) {
+    Resource<MonitoredService> service = createService(client);
     try (Logs logs = new Logs()) {
-      Operator operator = MonitoringOperator.start(client, "test");
+      Operator operator = MonitoringOperator.start(client, dashboards);
       try {
-        long misses = 0;
         for (String plural : List.of("servicemonitors", "monitors")) {
-          long seen = misses;
-          // A miss shows that a reconcile has found the kind absent.
-          Waits.until(() -> mapper.status().misses() > seen);
-          client.resource(crd(plural)).create();
-          awaitMonitor(client, plural, "test");
+          awaitStatus(service, false, 1);
+          client.resource(monitorCrd(plural)).create();
+          awaitStatus(service, true, 1);
+          Waits.until(() -> monitor(client, plural).get() != null);
           assertThat(logs.warnings()).noneMatch(warning -> warning.contains("error"));
-          misses = mapper.status().misses();
-          client.resource(crd(plural)).delete();
+          client.resource(monitorCrd(plural)).delete();
         }
       } finally {
         operator.stop();

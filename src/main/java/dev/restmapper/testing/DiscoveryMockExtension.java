@@ -10,29 +10,33 @@ import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.LifecycleMethodExecutionExceptionHandler;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
+import org.junit.platform.commons.support.AnnotationSupport;
 import org.junit.platform.commons.support.HierarchyTraversalMode;
 import org.junit.platform.commons.support.ReflectionSupport;
 
 /**
  * A JUnit 5 extension that gives each test a fresh {@link DiscoveryMockServer}, a {@link
- * MappedKubernetesClient} for it, and that client's {@link DynamicRestMapper}, which neither polls
- * nor watches.
+ * MappedKubernetesClient} for it, and that client's {@link DynamicRestMapper}, which does not poll.
+ * {@link DiscoveryMock} registers it, and has its options.
  *
  * <p>They are injected into the parameters of test, {@code @BeforeEach} and {@code @AfterEach}
- * methods, and into instance fields that are null. The declared type may also be {@code
- * KubernetesMockServer}, {@code KubernetesClient}, {@code NamespacedKubernetesClient} or {@code
- * RestMapper}.
+ * methods, and for the length of each test into fields that are null, static ones too. The declared
+ * type may also be {@code KubernetesMockServer}, {@code KubernetesClient}, {@code
+ * NamespacedKubernetesClient} or {@code RestMapper}.
  */
 public final class DiscoveryMockExtension
-    implements BeforeEachCallback, AfterEachCallback, ParameterResolver {
+    implements BeforeEachCallback,
+        AfterEachCallback,
+        ParameterResolver,
+        LifecycleMethodExecutionExceptionHandler {
   private static final ExtensionContext.Namespace NAMESPACE =
       ExtensionContext.Namespace.create(DiscoveryMockExtension.class);
   private static final ImmutableSet<Class<?>> TYPES =
@@ -46,7 +50,7 @@ public final class DiscoveryMockExtension
           RestMapper.class);
 
   private record Fixture(
-      DiscoveryMockServer server, MappedKubernetesClient client, List<Runnable> cleanUps) {
+      DiscoveryMockServer server, MappedKubernetesClient client, Injection fields) {
     Object get(Class<?> type) {
       return type.isInstance(server) ? server : type.isInstance(client) ? client : client.mapper();
     }
@@ -57,55 +61,79 @@ public final class DiscoveryMockExtension
 
   @Override
   public void beforeEach(ExtensionContext context) {
+    Optional<DiscoveryMock> options = options(context);
     DiscoveryMockServer server = DiscoveryMockServer.started();
+    try {
+      options.ifPresent(wanted -> setUp(server, wanted, context.getRequiredTestClass()));
+    } catch (RuntimeException e) {
+      server.close();
+      throw e;
+    }
     KubernetesClient stock = server.createClient();
-    DynamicRestMapper mapper = DynamicRestMapper.builder(stock).pollInterval(Duration.ZERO).build();
+    DynamicRestMapper.Builder mapper = DynamicRestMapper.builder(stock).pollInterval(Duration.ZERO);
+    options.filter(DiscoveryMock::watchCrds).ifPresent(wanted -> mapper.watchCrds());
     Fixture fixture =
-        new Fixture(
-            server,
-            MappedKubernetesClient.wrap(stock, mapper),
-            new ArrayList<>(List.of(mapper::close, stock::close, server::close)));
+        new Fixture(server, MappedKubernetesClient.wrap(stock, mapper.build()), new Injection());
     context.getStore(NAMESPACE).put(Fixture.class, fixture);
     for (Object test : context.getRequiredTestInstances().getAllInstances()) {
-      for (Field field :
-          ReflectionSupport.findFields(
-              test.getClass(),
-              DiscoveryMockExtension::isInjectable,
-              HierarchyTraversalMode.TOP_DOWN)) {
-        if (replace(field, test, null, fixture.get(field.getType()))) {
-          // A test instance can outlive one test.
-          fixture.cleanUps().add(() -> replace(field, test, fixture.get(field.getType()), null));
-        }
+      for (Field field : injectableFields(test.getClass())) {
+        fixture.fields().fill(field, test, fixture.get(field.getType()));
       }
     }
   }
 
-  private static boolean isInjectable(Field field) {
-    return TYPES.contains(field.getType())
-        && !Modifier.isStatic(field.getModifiers())
-        && !Modifier.isFinal(field.getModifiers());
+  private static Optional<DiscoveryMock> options(ExtensionContext context) {
+    return AnnotationSupport.findAnnotation(context.getElement(), DiscoveryMock.class)
+        .or(() -> context.getParent().flatMap(DiscoveryMockExtension::options));
   }
 
-  private static boolean replace(
-      Field field, Object test, @Nullable Object expected, @Nullable Object value) {
-    try {
-      field.setAccessible(true);
-      boolean replaced = field.get(test) == expected;
-      if (replaced) {
-        field.set(test, value);
-      }
-      return replaced;
-    } catch (IllegalAccessException e) {
-      throw new IllegalStateException("Cannot inject " + field, e);
+  private static void setUp(DiscoveryMockServer server, DiscoveryMock options, Class<?> testClass) {
+    server.setGarbageCollection(options.garbageCollection());
+    for (String file : options.crds()) {
+      CrdFiles.install(file, testClass, server);
     }
+  }
+
+  private static List<Field> injectableFields(Class<?> testClass) {
+    return ReflectionSupport.findFields(
+        testClass,
+        field -> TYPES.contains(field.getType()) && !Modifier.isFinal(field.getModifiers()),
+        HierarchyTraversalMode.TOP_DOWN);
   }
 
   @Override
   public void afterEach(ExtensionContext context) {
     Fixture fixture = context.getStore(NAMESPACE).remove(Fixture.class, Fixture.class);
     if (fixture != null) {
-      fixture.cleanUps().forEach(Runnable::run);
+      fixture.fields().undo();
+      fixture.client().mapper().close();
+      fixture.client().close();
+      fixture.server().close();
     }
+  }
+
+  @Override
+  public void handleBeforeAllMethodExecutionException(ExtensionContext context, Throwable failure)
+      throws Throwable {
+    throw explained(context, failure);
+  }
+
+  @Override
+  public void handleAfterAllMethodExecutionException(ExtensionContext context, Throwable failure)
+      throws Throwable {
+    throw explained(context, failure);
+  }
+
+  private static Throwable explained(ExtensionContext context, Throwable failure) {
+    List<String> fields =
+        injectableFields(context.getRequiredTestClass()).stream().map(Field::getName).toList();
+    return failure instanceof NullPointerException && !fields.isEmpty()
+        ? new IllegalStateException(
+            "The mock server lives for one test, so @BeforeAll and @AfterAll find null in the fields "
+                + fields
+                + ", static or not. Use @BeforeEach, or @DiscoveryMock(crds = ...)",
+            failure)
+        : failure;
   }
 
   @Override

@@ -6,16 +6,16 @@ import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.NamespacedKubernetesClient;
 import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
 import io.fabric8.mockwebserver.Context;
-import io.fabric8.mockwebserver.MockWebServer;
 import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * fabric8's CRUD mock server, with discovery as a real server has it: the built-in kinds of
- * Kubernetes 1.34, and every served version of each CRD that is created. CRDs become Established at
- * once, and a type that is not served gives 404. It listens on loopback, over plain HTTP.
+ * An API server for unit tests, in the same process. It serves the built-in kinds of Kubernetes
+ * 1.34 and every served version of each CRD that is created, with discovery, server-side apply,
+ * selectors, paging and watches as a real server has them. It has no validation, defaulting or
+ * admission. It listens on loopback, over plain HTTP, and logs nothing.
  *
  * <pre>{@code
  * try (DiscoveryMockServer server = DiscoveryMockServer.started();
@@ -25,10 +25,14 @@ import java.util.stream.Stream;
  * }</pre>
  */
 public final class DiscoveryMockServer extends KubernetesMockServer implements AutoCloseable {
+  /** A DNS name that is not itself a version, or nothing. */
+  private static final Pattern GROUP =
+      Pattern.compile("(?!v\\d+((alpha|beta)\\d+)?$)([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?");
+
   private final DiscoveryDispatcher dispatcher;
 
   private DiscoveryMockServer(DiscoveryDispatcher dispatcher) {
-    super(new Context(), new MockWebServer(), dispatcher.expectations, dispatcher, false);
+    super(new Context(), new QuietWebServer(), dispatcher.expectations, dispatcher, false);
     this.dispatcher = dispatcher;
   }
 
@@ -62,21 +66,32 @@ public final class DiscoveryMockServer extends KubernetesMockServer implements A
 
   /**
    * Makes a group fail as a dead aggregated API does: it is listed as Stale, and its requests give
-   * 503.
+   * 503. A group that has no kinds, such as {@code metrics.k8s.io}, is listed for that time.
    *
-   * @param group the API group
+   * @param group the API group, with no version; empty for the core group
+   * @throws IllegalArgumentException if it is not the name of a group
    */
   public void makeUnavailable(String group) {
-    dispatcher.discovery.unavailableGroups.add(group);
+    dispatcher.discovery.unavailableGroups.add(checkGroup(group));
   }
 
   /**
    * Undoes {@link #makeUnavailable}.
    *
    * @param group the API group
+   * @throws IllegalArgumentException if it is not the name of a group
    */
   public void makeAvailable(String group) {
-    dispatcher.discovery.unavailableGroups.remove(group);
+    dispatcher.discovery.unavailableGroups.remove(checkGroup(group));
+  }
+
+  private static String checkGroup(String group) {
+    checkArgument(
+        GROUP.matcher(group).matches(),
+        "\"%s\" is not the name of an API group. Give a group with no version, such as \"apps\","
+            + " or \"\" for the core group",
+        group);
+    return group;
   }
 
   /**
@@ -116,6 +131,11 @@ public final class DiscoveryMockServer extends KubernetesMockServer implements A
     KubernetesClientBuilder builder = new KubernetesClientBuilder().withConfig(initConfig());
     customizer.accept(builder);
     return builder.build().adapt(NamespacedKubernetesClient.class);
+  }
+
+  /** Creates a CRD, with no request that a test would see. */
+  void install(String crdJson) {
+    dispatcher.objects.createCrd(crdJson);
   }
 
   /** Stops the server. */

@@ -33,6 +33,13 @@ public final class MockApi {
     }
   }
 
+  /** Creates a CRD as a request would. */
+  public void createCrd(String json) {
+    ApiPath crds =
+        new ApiPath(false, "apiextensions.k8s.io", "v1", "customresourcedefinitions", "", "", "");
+    var unused = handle(crds, new ApiRequest("POST", "fieldManager=mock", header -> "", json));
+  }
+
   public void setGarbageCollection(boolean on) {
     synchronized (store) {
       deletions.setCollecting(on);

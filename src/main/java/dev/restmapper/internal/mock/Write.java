@@ -98,8 +98,9 @@ final class Write {
     JsonObject sent = identify(body, name);
     JsonObject live = facet.subresource().isEmpty() ? live(name) : existing(name);
     checkPreconditions(live, sent);
-    JsonObject applied = accept(JsonObject.ofKind(type.apiVersion(), type.kind()), sent);
-    JsonObject merged = ownership.apply(live, applied, request.flag("force"));
+    JsonObject blank = JsonObject.ofKind(type.apiVersion(), type.kind());
+    JsonObject merged =
+        ownership.apply(live, sent, object -> accept(blank, object), request.flag("force"));
     return commit(live, KindRules.withSecretData(type, merged));
   }
 

@@ -8,6 +8,7 @@ import dev.restmapper.internal.mock.json.JsonObject;
 import dev.restmapper.internal.mock.schema.Forms;
 import dev.restmapper.internal.mock.schema.Schema;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -54,35 +55,53 @@ public record Ownership(
     }
   }
 
-  /** Returns the live object with the applied one merged in, and its owners. */
-  public JsonObject apply(JsonObject live, JsonObject applied, boolean force) {
+  /**
+   * Returns the live object with the sent one merged in, and its owners.
+   *
+   * @param reach gives the part of an object that this subresource can write
+   */
+  public JsonObject apply(
+      JsonObject live, JsonObject sent, UnaryOperator<JsonObject> reach, boolean force) {
     ManagedFields owners = new ManagedFields(live);
-    Parts before = parts(live);
     if (owners.managers().isEmpty()) {
-      recordUpdate(owners, UNKNOWN_WRITER, parts(JsonObject.EMPTY), before);
+      recordUpdate(owners, UNKNOWN_WRITER, parts(JsonObject.EMPTY), parts(reach.apply(live)));
     }
     Manager applier = Manager.of(writer, Manager.APPLY, subresource, apiVersion);
+    JsonObject applied = reach.apply(sent);
     Set<FieldPath> claimed = new Parts(applied, schema).claimed();
     Stream<FieldPath> ofOthers =
         owners.managers().stream()
             .filter(manager -> !manager.equals(applier))
             .flatMap(manager -> owners.of(manager).stream());
+    JsonObject merged = Merge.overlay(live, applied, schema);
     Set<FieldPath> dropped =
-        Sets.difference(
+        dropped(
+            compared(merged),
             withParents(owners.of(applier).stream()),
             withParents(Stream.concat(claimed.stream(), ofOthers)));
-    JsonObject merged = Merge.prune(Merge.overlay(live, applied, schema), dropped, schema);
 
-    Parts after = parts(merged);
+    JsonObject result = Merge.prune(compared(merged), dropped, schema);
+    Parts before = parts(live);
+    Parts after = new Parts(result, schema);
     Set<FieldPath> changed = after.addedOrChangedSince(before);
     if (!force) {
       Conflicts.refuseAny(owners, applier, changed);
     }
-    boolean same = Forms.padded(merged, schema).equals(Forms.padded(live, schema));
-    String lastChange = same ? owners.timeOf(applier) : time;
+    String lastChange = result.equals(compared(live)) ? owners.timeOf(applier) : time;
     owners.release(Sets.union(changed, after.removedSince(before)).immutableCopy());
     owners.put(applier, apiVersion, lastChange, claimed);
-    return owners.writeTo(Forms.withListKeys(Forms.trimmed(merged, schema), schema));
+    JsonObject stored = Forms.trimmed(Merge.prune(merged, dropped, schema), schema);
+    return owners.writeTo(Forms.withListKeys(stored, schema));
+  }
+
+  /** What the applier had and nobody now owns, and what it had that is left hollow without that. */
+  private Set<FieldPath> dropped(JsonObject object, Set<FieldPath> had, Set<FieldPath> owned) {
+    JsonObject rest = Merge.prune(object, Sets.difference(had, owned), schema);
+    return Sets.intersection(had, Sets.difference(filled(object), filled(rest)));
+  }
+
+  private Set<FieldPath> filled(JsonObject object) {
+    return withParents(new Parts(object, schema).claimed().stream());
   }
 
   /** A fixed field goes with the last owned thing in it. The object's metadata always stays. */
@@ -92,6 +111,10 @@ public record Ownership(
   }
 
   private Parts parts(JsonObject object) {
-    return new Parts(Forms.padded(object.withMeta("managedFields", null), schema), schema);
+    return new Parts(compared(object), schema);
+  }
+
+  private JsonObject compared(JsonObject object) {
+    return Forms.padded(object.withMeta("managedFields", null), schema);
   }
 }

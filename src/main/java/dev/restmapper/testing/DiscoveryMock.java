@@ -1,0 +1,45 @@
+package dev.restmapper.testing;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Inherited;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/**
+ * Registers {@link DiscoveryMockExtension}, and says how each test's server is set up. It can stand
+ * on a test class, on a class that encloses it or that it extends, or on one test. The nearest one
+ * counts, whole.
+ *
+ * <pre>{@code
+ * @DiscoveryMock(crds = "/widget-crd.yaml", garbageCollection = true)
+ * class WidgetTest {
+ *   MappedKubernetesClient client;
+ * }
+ * }</pre>
+ */
+@Documented
+@Inherited
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.TYPE, ElementType.METHOD})
+@ExtendWith(DiscoveryMockExtension.class)
+public @interface DiscoveryMock {
+  /**
+   * YAML or JSON files on the class path, each with one or more CRDs and nothing else. A name that
+   * does not begin with a slash is in the test's package.
+   *
+   * @return the files whose CRDs are installed before each test
+   */
+  String[] crds() default {};
+
+  /** {@return whether the mapper watches CRDs} */
+  boolean watchCrds() default false;
+
+  /**
+   * {@return whether the server {@linkplain DiscoveryMockServer#setGarbageCollection collects
+   * garbage}}
+   */
+  boolean garbageCollection() default false;
+}
