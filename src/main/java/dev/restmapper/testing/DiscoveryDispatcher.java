@@ -4,7 +4,6 @@ import static com.google.common.base.Strings.nullToEmpty;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
 import dev.restmapper.internal.fabric8.ModelKinds;
 import dev.restmapper.internal.mock.ApiRequest;
 import dev.restmapper.internal.mock.MockApi;
@@ -83,7 +82,7 @@ final class DiscoveryDispatcher extends Dispatcher implements Resetable, CustomR
     return hidden
         ? Responses.notServed()
         : objects
-            .handle(api, translate(request, Iterables.get(target, 1, "")))
+            .handle(api, translate(request, target.size() > 1 ? target.get(1) : ""))
             .map(reply -> Responses.to(request, reply))
             .orElseGet(Responses::notServed);
   }

@@ -37,7 +37,7 @@ public final class MockApi {
   public void createCrd(String json) {
     ApiPath crds =
         new ApiPath(false, "apiextensions.k8s.io", "v1", "customresourcedefinitions", "", "", "");
-    var unused = handle(crds, new ApiRequest("POST", "fieldManager=mock", header -> "", json));
+    handle(crds, new ApiRequest("POST", "fieldManager=mock", header -> "", json));
   }
 
   public void setGarbageCollection(boolean on) {

@@ -24,16 +24,15 @@ public final class StrategicPatch {
   private StrategicPatch() {}
 
   public static JsonObject apply(JsonObject target, JsonObject patch, Schema schema) {
-    switch (patch.text(DIRECTIVE)) {
-      case "replace":
-        return patch.with(DIRECTIVE, null);
-      case "delete":
-        return JsonObject.EMPTY;
-      case "":
-        break;
-      default:
-        throw ApiError.badRequest("unknown patch type: " + patch.text(DIRECTIVE));
-    }
+    return switch (directive(patch)) {
+      case "" -> merge(target, patch, schema);
+      case "replace" -> patch.with(DIRECTIVE, null);
+      case "delete" -> JsonObject.EMPTY;
+      default -> throw ApiError.badRequest("unknown patch type: " + directive(patch));
+    };
+  }
+
+  private static JsonObject merge(JsonObject target, JsonObject patch, Schema schema) {
     JsonObject result =
         target.mapValues(
             (name, value) ->
