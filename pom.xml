@@ -342,7 +342,7 @@
       <id>soak</id>
       <properties>
         <excludedGroups/>
-        <it.test>SoakIT,LargeRestartIT,HighAvailabilityIT,CacheFaultsIT</it.test>
+        <it.test>SoakIT,LargeRestartIT,HighAvailabilityIT,CacheFaultsIT,DifferentialIT</it.test>
         <faults.long>true</faults.long>
       </properties>
     </profile>

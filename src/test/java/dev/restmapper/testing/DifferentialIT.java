@@ -26,8 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DifferentialIT {
   @RegisterExtension static final KubeApiServer server = new KubeApiServer();
 
-  private static final int FIRST_SEED = Integer.getInteger("differential.first", 0);
-  private static final int SEEDS = Integer.getInteger("differential.seeds", 20);
+  private static final int SEEDS = Boolean.getBoolean("faults.long") ? 200 : 20;
   private static final int STEPS = 40;
 
   @BeforeAll
@@ -44,7 +43,7 @@ class DifferentialIT {
         DiscoveryMockServer mock = DiscoveryMockServer.started();
         KubernetesClient mocked = MockContractTest.client(mock)) {
       mocked.resource(Api.gizmoCrd()).create();
-      for (int seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
+      for (int seed = 0; seed < SEEDS; seed++) {
         String namespace = resource + "-" + seed;
         compare(
             new RandomWrites(seed, resource),
