@@ -118,5 +118,9 @@ abstract class DiscoveryContract {
     misnamed.getMetadata().setName("other." + group);
     assertThat(statusOf(client().resource(misnamed)::create)).isEqualTo(422);
     assertThat(client().resource(misnamed).get()).isNull();
+    CustomResourceDefinition unscoped = Crds.widgets(group);
+    unscoped.getSpec().setScope("Everywhere");
+    assertThat(catchThrowable(client().resource(unscoped)::create))
+        .hasMessageContainingAll("widgets." + group, "spec.scope");
   }
 }

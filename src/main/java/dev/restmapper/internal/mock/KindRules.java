@@ -3,7 +3,6 @@ package dev.restmapper.internal.mock;
 import static com.google.common.base.Strings.nullToEmpty;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableSet;
 import dev.restmapper.internal.mock.json.ApiError;
 import dev.restmapper.internal.mock.json.Json;
@@ -111,7 +110,7 @@ final class KindRules {
     try {
       DiscoverySnapshot.fromCrds(List.of(Json.convert(crd, CustomResourceDefinition.class)));
     } catch (RuntimeException e) {
-      throw ApiError.invalid(nullToEmpty(Throwables.getRootCause(e).getMessage()));
+      throw ApiError.invalid(nullToEmpty(e.getMessage()));
     }
     String name = crd.text("spec", "names", "plural") + "." + crd.text("spec", "group");
     if (!name.equals(crd.meta("name"))) {

@@ -45,19 +45,21 @@ final class Write {
 
   ApiReply.Document create() {
     JsonObject sent = Json.parseObject(request.body());
-    String name = sent.meta("name");
-    if (name.isEmpty() && sent.meta("generateName").isEmpty()) {
-      throw ApiError.invalid(type.kind() + " is invalid: name or generateName is required");
-    }
-    while (name.isEmpty() || (sent.meta("name").isEmpty() && !live(name).isEmpty())) {
-      name =
-          sent.meta("generateName") + UUID.randomUUID().toString().substring(0, NAME_SUFFIX_LENGTH);
-    }
+    String name =
+        sent.meta("name").isEmpty() ? freeName(sent.meta("generateName")) : sent.meta("name");
     JsonObject identified = identify(sent, name);
     if (!live(name).isEmpty()) {
       throw type.alreadyExists(name);
     }
-    return save(JsonObject.EMPTY, identified);
+    return replace(JsonObject.EMPTY, identified.withMeta("uid", null));
+  }
+
+  private String freeName(String prefix) {
+    if (prefix.isEmpty()) {
+      throw ApiError.invalid(type.kind() + " is invalid: name or generateName is required");
+    }
+    String name = prefix + UUID.randomUUID().toString().substring(0, NAME_SUFFIX_LENGTH);
+    return live(name).isEmpty() ? name : freeName(prefix);
   }
 
   ApiReply.Document update(String name) {
@@ -75,11 +77,7 @@ final class Write {
   }
 
   private ApiReply.Document replace(JsonObject live, JsonObject sent) {
-    checkPreconditions(live, sent);
-    return save(live, sent);
-  }
-
-  private ApiReply.Document save(JsonObject live, JsonObject sent) {
+    Preconditions.check(type, sent.meta("name"), sent.object("metadata"), live);
     JsonObject wanted = KindRules.withSecretData(type, accept(live, sent));
     return commit(live, ownership.update(live, wanted));
   }
@@ -97,7 +95,7 @@ final class Write {
     }
     JsonObject sent = identify(body, name);
     JsonObject live = facet.subresource().isEmpty() ? live(name) : existing(name);
-    checkPreconditions(live, sent);
+    Preconditions.check(type, sent.meta("name"), sent.object("metadata"), live);
     JsonObject blank = JsonObject.ofKind(type.apiVersion(), type.kind());
     JsonObject merged =
         ownership.apply(live, sent, object -> accept(blank, object), request.flag("force"));
@@ -138,10 +136,6 @@ final class Write {
           "the %s of the object (%s) does not match the %s on the URL (%s)"
               .formatted(what, sent, what, inPath));
     }
-  }
-
-  private void checkPreconditions(JsonObject live, JsonObject sent) {
-    Preconditions.check(type, sent.meta("name"), sent.object("metadata"), live);
   }
 
   /** What the path lets a client change, with the metadata that only the server sets. */
