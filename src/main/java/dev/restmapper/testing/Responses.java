@@ -6,9 +6,6 @@ import dev.restmapper.internal.mock.json.ApiError;
 import dev.restmapper.internal.mock.json.Json;
 import io.fabric8.mockwebserver.http.MockResponse;
 import io.fabric8.mockwebserver.http.RecordedRequest;
-import io.fabric8.mockwebserver.http.Response;
-import io.fabric8.mockwebserver.http.WebSocket;
-import io.fabric8.mockwebserver.http.WebSocketListener;
 
 /** Replies in the form that fabric8's web server sends. */
 final class Responses {
@@ -51,30 +48,5 @@ final class Responses {
     StringBuilder events = new StringBuilder();
     watch.drain(events::append);
     return json(events.toString());
-  }
-
-  private static final class WatchSocket extends WebSocketListener {
-    private static final int NORMAL_CLOSURE = 1000;
-
-    private final Watch watch;
-
-    WatchSocket(Watch watch) {
-      this.watch = watch;
-    }
-
-    @Override
-    public void onOpen(WebSocket socket, Response response) {
-      watch.open(socket::send, () -> socket.close(NORMAL_CLOSURE, ""));
-    }
-
-    @Override
-    public void onClosed(WebSocket socket, int code, String reason) {
-      watch.close();
-    }
-
-    @Override
-    public void onFailure(WebSocket socket, Throwable error, Response response) {
-      watch.close();
-    }
   }
 }

@@ -161,4 +161,25 @@ interface CollectionContract extends Contract {
           assertThat(api.client.resource(crd).get()).isNull();
         });
   }
+
+  @Test
+  default void aCrdsObjectsTakeTheirDependents() {
+    run(
+        api -> {
+          var crd = Crds.widgets(api.namespace + ".example.com");
+          Crds.install(api.client, crd);
+          String widget = "{apiVersion: %s.example.com/v1, kind: Widget, metadata: {name: w}}";
+          JsonObject owner =
+              api.create(
+                      "/apis/NS.example.com/v1/namespaces/NS/widgets",
+                      widget.formatted(api.namespace))
+                  .ok();
+          create(api, "child", owner);
+          // A real collector notices a new kind within 30 s. This goes once it has.
+          create(api, "stray", owner.withMeta("uid", "earlier"));
+          awaitGizmos(api, "child 1");
+          api.client.resource(crd).delete();
+          awaitGizmos(api);
+        });
+  }
 }

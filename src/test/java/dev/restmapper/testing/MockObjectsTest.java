@@ -9,11 +9,14 @@ import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.ServiceBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.CustomResourceDefinitionContext;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** What the mock does with objects where a real server has no counterpart, or cannot be made to. */
 @Tag("fabric8")
@@ -57,8 +60,10 @@ class MockObjectsTest {
     String next = "configmaps?continue=" + page.meta("continue");
     IntStream.range(0, 1_000)
         .forEach(i -> api.patch("configmaps/a", "merge", "{data: {n: n" + i + "}}").ok());
+    api.delete("configmaps/b").ok();
     assertThat(api.get(next).names()).containsExactly("b");
-    api.delete("configmaps/a").ok();
+    api.create("configmaps", "metadata: {name: c}").ok();
+    IntStream.range(0, 100).forEach(i -> api.get("configmaps?limit=1").ok());
     api.get(next).expect(410);
     try (var events =
         api.watch("configmaps?resourceVersion=" + page.meta("resourceVersion"), JSON)) {
@@ -95,14 +100,60 @@ class MockObjectsTest {
   }
 
   @Test
-  void aResetDeletesEverythingBeforeTheEyesOfAWatch() {
+  void aResetDeletesEverythingAndWatchesSeeIt() {
     api.create("configmaps", "metadata: {name: a, finalizers: [x.io/hold]}").ok();
-    try (var events = api.watch("configmaps", JSON)) {
+    api.create("gizmos", "metadata: {name: g}").ok();
+    try (var configMaps = api.watch("configmaps", JSON);
+        var gizmos = api.watch("gizmos", JSON)) {
+      configMaps.expect("ADDED a");
+      gizmos.expect("ADDED g");
       server.reset();
       api.create("configmaps", "metadata: {name: b}").ok();
-      events.expect("ADDED a", "DELETED a", "ADDED b");
+      configMaps.expect("DELETED a", "ADDED b");
+      gizmos.expect("DELETED g", "END");
     }
     api.get("gizmos").expect(404);
+  }
+
+  /** Sending an event waits for the server's thread, which a request may need the store for. */
+  @Test
+  @Timeout(25)
+  void aResetWhileRequestsComeInNeitherHangsNorLosesEvents() {
+    List<String> names = IntStream.range(100, 300).mapToObj(i -> "c" + i).toList();
+    names.forEach(name -> api.create("configmaps", "metadata: {name: " + name + "}").ok());
+    try (var events = api.watch("configmaps", JSON)) {
+      names.forEach(name -> events.expect("ADDED " + name));
+      CompletableFuture<Void> reset = CompletableFuture.runAsync(server::reset);
+      while (!reset.isDone()) {
+        api.get("secrets").ok();
+      }
+      reset.join();
+      names.forEach(name -> events.expect("DELETED " + name));
+    }
+  }
+
+  @Test
+  void aCrdWhoseVersionIsANumberBreaksNothing() {
+    api.create(
+            "/apis/apiextensions.k8s.io/v1/customresourcedefinitions",
+            "{metadata: {name: as.b.io}, spec: {group: b.io, scope: Cluster, names: {kind: A, plural: as}, versions: [{name: 1, served: true, storage: true}]}}")
+        .ok();
+    assertThat(api.get("/apis/b.io/1/as").names()).isEmpty();
+  }
+
+  @Test
+  void aDeleteThatIsRefusedHalfWayIsStillCollected() {
+    server.setGarbageCollection(true);
+    String uid = api.create("secrets", "metadata: {name: a}").ok().meta("uid");
+    api.create("secrets", "metadata: {name: b}").ok();
+    api.create(
+            "gizmos",
+            "metadata: {name: g, ownerReferences: [{apiVersion: v1, kind: Secret, name: a, uid: "
+                + uid
+                + "}]}")
+        .ok();
+    api.delete("secrets", "preconditions: {uid: " + uid + "}").expect(409);
+    api.get("gizmos/g").expect(404);
   }
 
   @Test

@@ -112,7 +112,9 @@ interface ReadContract extends Contract {
               """);
           api.create("secrets", "{metadata: {name: a}, type: x}").ok();
           api.create("secrets", "{metadata: {name: b}, type: z}").ok();
-          checkSelectors(api, "secrets", "fieldSelector", "type=x|a\ntype!=x|b\ndata=x|400");
+          api.create("secrets", "metadata: {name: c}").ok();
+          checkSelectors(
+              api, "secrets", "fieldSelector", "type=x|a\ntype!=x|bc\ntype=Opaque|c\ndata=x|400");
           api.create(
                   "events",
                   "{metadata: {name: e}, involvedObject: {kind: Pod, namespace: %s}, source: {component: c}}"

@@ -290,4 +290,33 @@ interface WriteContract extends Contract {
           api.get(reviews + "selfsubjectaccessreviews").expect(405);
         });
   }
+
+  @Test
+  default void aPodsStatusUpdateKeepsItsOwners() {
+    run(
+        api -> {
+          JsonObject owner = api.create("configmaps", "metadata: {name: c}").ok();
+          String pod =
+              "{metadata: {name: p, ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: c, uid: %s}]}, spec: {containers: [{name: a, image: a}]}}";
+          api.unrecorded("POST", "pods", pod.formatted(owner.meta("uid"))).ok();
+          JsonObject running =
+              api.unrecorded(
+                      "PUT", "pods/p/status", "{metadata: {name: p}, status: {phase: Running}}")
+                  .ok();
+          assertThat(running.text("status", "phase")).isEqualTo("Running");
+          assertThat(running.list("metadata", "ownerReferences")).hasSize(1);
+        });
+  }
+
+  @Test
+  default void resourceVersionZeroIsNoPrecondition() {
+    run(
+        api -> {
+          JsonObject created = api.create("configmaps", "{metadata: {name: c}, data: {a: b}}").ok();
+          api.update(
+                  "configmaps/c",
+                  created.withMeta("resourceVersion", "0").with("data", yaml("a: c")))
+              .ok();
+        });
+  }
 }

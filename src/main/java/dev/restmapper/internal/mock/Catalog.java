@@ -85,7 +85,7 @@ final class Catalog {
         new ObjectKey(ResourceType.CRDS, "", resource.resource() + "." + resource.group());
     return Optional.ofNullable(store.get(key)).stream()
         .flatMap(crd -> crd.json().objects("spec", "versions").stream())
-        .filter(version -> version.text("name").equals(resource.version()))
+        .filter(version -> String.valueOf(version.get("name")).equals(resource.version()))
         .findFirst()
         .orElseThrow();
   }

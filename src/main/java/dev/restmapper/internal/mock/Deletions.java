@@ -103,8 +103,8 @@ final class Deletions {
       return Stream.empty();
     }
     return object.key().table().equals(ResourceType.CRDS)
-        ? store.in(name).filter(held -> !held.type().builtIn())
-        : store.all().filter(held -> held.key().namespace().equals(name));
+        ? store.in(name, "").filter(held -> !held.type().builtIn())
+        : store.all(name);
   }
 
   /** Whether it is marked, and nothing keeps it any longer. */

@@ -62,9 +62,11 @@ record Facet(
 
   private static JsonObject acceptStatus(ResourceType type, JsonObject live, JsonObject sent) {
     JsonObject accepted = sent.withFieldOf(live, "spec");
-    return type.name().equals("deployments.apps")
-        ? accepted.withFieldOf(live, "metadata", "labels")
-        : accepted;
+    return switch (type.name()) {
+      case "deployments.apps" -> accepted.withFieldOf(live, "metadata", "labels");
+      case "pods" -> accepted.withFieldOf(live, "metadata", "ownerReferences");
+      default -> accepted;
+    };
   }
 
   private static Facet scale(ResourceType type) {

@@ -48,13 +48,15 @@ final class FieldSelectors {
   private static final ImmutableMap<String, String> PATHS =
       ImmutableMap.of("source", "source.component", "status.successful", "status.succeeded");
 
-  /** What a built-in field that is not text is taken for when it is absent. */
-  private static final ImmutableMap<String, String> ZERO_VALUES =
+  /** What a built-in field is taken for when it is absent, where that is not empty text. */
+  private static final ImmutableMap<String, String> WHEN_ABSENT =
       ImmutableMap.of(
-          "spec.hostNetwork", "false",
-          "spec.unschedulable", "false",
-          "status.replicas", "0",
-          "status.successful", "0");
+          "Pod spec.hostNetwork", "false",
+          "Node spec.unschedulable", "false",
+          "ReplicationController status.replicas", "0",
+          "Job status.successful", "0",
+          "Secret type", "Opaque",
+          "Service spec.type", "ClusterIP");
 
   private FieldSelectors() {}
 
@@ -81,7 +83,7 @@ final class FieldSelectors {
     }
     String dotted = type.builtIn() ? PATHS.getOrDefault(field, field) : field;
     String[] path = Splitter.on('.').splitToStream(dotted).toArray(String[]::new);
-    String absent = type.builtIn() ? ZERO_VALUES.getOrDefault(field, "") : "";
+    String absent = type.builtIn() ? WHEN_ABSENT.getOrDefault(type.kind() + " " + field, "") : "";
     return object -> value.equals(Objects.toString(object.at(path), absent));
   }
 

@@ -5,12 +5,14 @@ import com.google.common.collect.SetMultimap;
 import dev.restmapper.internal.mock.apply.Ownership;
 import dev.restmapper.internal.mock.json.JsonObject;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Does what a cluster's controllers do after a delete, before the request is answered.
@@ -33,6 +35,12 @@ final class GarbageCollector {
   private final SetMultimap<String, ObjectKey> dependentsByUid = LinkedHashMultimap.create();
   private final Set<ObjectKey> pending = new LinkedHashSet<>();
 
+  /** The objects that have changed themselves. If one is a marked holder, it is then emptied. */
+  private final Set<ObjectKey> unswept = new HashSet<>();
+
+  /** The uids of deleted owners, whose kind may be gone too by the time that anybody asks. */
+  private final Set<String> deletedOwners = new HashSet<>();
+
   GarbageCollector(Store store, Catalog catalog, Deletions deletions) {
     this.store = store;
     this.catalog = catalog;
@@ -46,6 +54,9 @@ final class GarbageCollector {
     StoredObject after = change.after();
     if (before != null) {
       pending.addAll(dependentsByUid.get(before.uid()));
+      if (after == null && dependentsByUid.containsKey(before.uid())) {
+        deletedOwners.add(before.uid());
+      }
       for (JsonObject reference : before.ownerReferences()) {
         dependentsByUid.remove(reference.text("uid"), key);
         ownerKey(key, reference).ifPresent(pending::add);
@@ -55,11 +66,13 @@ final class GarbageCollector {
     if (after != null) {
       after.ownerReferences().forEach(reference -> dependentsByUid.put(reference.text("uid"), key));
       pending.add(key);
+      unswept.add(key);
     }
   }
 
   void lookAtEverything() {
-    store.all().forEach(object -> pending.add(object.key()));
+    store.all("").forEach(object -> pending.add(object.key()));
+    unswept.addAll(pending);
   }
 
   /** Takes steps until none is left. */
@@ -74,25 +87,30 @@ final class GarbageCollector {
         checkOwners(object);
       }
     }
+    unswept.clear();
   }
 
   private void finishDeleting(StoredObject object) {
-    for (StoredObject held : deletions.heldBy(object).filter(o -> !o.isTerminating()).toList()) {
-      deletions.delete(held, Propagation.BACKGROUND);
+    if (unswept.remove(object.key())) {
+      deletions
+          .heldBy(object)
+          .filter(held -> !held.isTerminating())
+          .toList()
+          .forEach(held -> deletions.delete(held, Propagation.BACKGROUND));
     }
     if (deletions.isDue(object)) {
       store.remove(object.key());
     } else if (deletions.isCollecting() && Propagation.of(object) == Propagation.ORPHAN) {
       orphanDependents(object);
     } else if (deletions.isCollecting() && Propagation.of(object) == Propagation.FOREGROUND) {
-      if (dependents(object).stream().noneMatch(dependent -> blocks(dependent, object))) {
+      if (dependents(object).noneMatch(dependent -> blocks(dependent, object))) {
         edit(object, "finalizers", Propagation.BACKGROUND.finalizersFor(object));
       }
     }
   }
 
   private void orphanDependents(StoredObject owner) {
-    List<StoredObject> dependents = dependents(owner);
+    List<StoredObject> dependents = dependents(owner).toList();
     for (StoredObject dependent : dependents) {
       keepOwners(dependent, reference -> !reference.text("uid").equals(owner.uid()));
     }
@@ -114,7 +132,8 @@ final class GarbageCollector {
     }
     if (owners.contains(Owner.PRESENT)) {
       keepOwners(object, reference -> owner(object, reference) == Owner.PRESENT);
-    } else if (owners.contains(Owner.AWAITING_DEPENDENTS) && !dependents(object).isEmpty()) {
+    } else if (owners.contains(Owner.AWAITING_DEPENDENTS)
+        && dependentsByUid.containsKey(object.uid())) {
       deletions.delete(withoutCycle(object), Propagation.FOREGROUND);
     } else {
       deletions.delete(object, Propagation.of(object));
@@ -123,7 +142,7 @@ final class GarbageCollector {
 
   /** Owners that wait for each other would wait for ever, so this object stops blocking its own. */
   private StoredObject withoutCycle(StoredObject object) {
-    if (dependents(object).stream().noneMatch(GarbageCollector::awaitsDependents)) {
+    if (dependents(object).noneMatch(GarbageCollector::awaitsDependents)) {
       return object;
     }
     List<JsonObject> references = new ArrayList<>(object.ownerReferences());
@@ -134,7 +153,7 @@ final class GarbageCollector {
   private Owner owner(StoredObject dependent, JsonObject reference) {
     Optional<ObjectKey> key = ownerKey(dependent.key(), reference);
     if (key.isEmpty()) {
-      return Owner.PRESENT;
+      return deletedOwners.contains(reference.text("uid")) ? Owner.GONE : Owner.PRESENT;
     }
     StoredObject owner = store.get(key.get());
     if (owner == null || !owner.uid().equals(reference.text("uid"))) {
@@ -154,11 +173,8 @@ final class GarbageCollector {
         .map(type -> type.key(dependent.namespace(), reference.text("name")));
   }
 
-  private List<StoredObject> dependents(StoredObject owner) {
-    return dependentsByUid.get(owner.uid()).stream()
-        .map(store::get)
-        .filter(Objects::nonNull)
-        .toList();
+  private Stream<StoredObject> dependents(StoredObject owner) {
+    return dependentsByUid.get(owner.uid()).stream().map(store::get).filter(Objects::nonNull);
   }
 
   private void keepOwners(StoredObject object, Predicate<JsonObject> kept) {

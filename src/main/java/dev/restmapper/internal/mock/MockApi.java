@@ -1,5 +1,7 @@
 package dev.restmapper.internal.mock;
 
+import static java.util.Comparator.comparing;
+
 import dev.restmapper.internal.mock.json.ApiError;
 import dev.restmapper.internal.mock.json.Json;
 import dev.restmapper.internal.mock.json.JsonObject;
@@ -16,6 +18,7 @@ import java.util.Optional;
 public final class MockApi {
   private final Store store = new Store();
   private final Catalog catalog = new Catalog(store);
+  private final Pages pages = new Pages(store);
   private final Deletions deletions = new Deletions(store);
   private final GarbageCollector collector = new GarbageCollector(store, catalog, deletions);
 
@@ -51,7 +54,13 @@ public final class MockApi {
   /** Deletes every object, finalizers or not, and returns to the default settings. */
   public void reset() {
     synchronized (store) {
-      store.all().map(StoredObject::key).toList().forEach(store::remove);
+      // CRDs go last, because their kinds' watches end with them.
+      store
+          .all("")
+          .map(StoredObject::key)
+          .sorted(comparing(key -> key.table().equals(ResourceType.CRDS)))
+          .toList()
+          .forEach(store::remove);
       catalog.forgetDeclared();
       setGarbageCollection(false);
     }
@@ -64,13 +73,14 @@ public final class MockApi {
    */
   public Optional<ApiReply> handle(ApiPath path, ApiRequest request) {
     synchronized (store) {
-      Optional<ApiReply> reply =
-          catalog
-              .find(new GroupVersionResource(path.group(), path.version(), path.resource()))
-              .filter(type -> fitsScope(type, path, request))
-              .map(type -> route(type, path, request));
-      collector.run();
-      return reply;
+      try {
+        return catalog
+            .find(new GroupVersionResource(path.group(), path.version(), path.resource()))
+            .filter(type -> fitsScope(type, path, request))
+            .map(type -> route(type, path, request));
+      } finally {
+        collector.run();
+      }
     }
   }
 
@@ -98,7 +108,7 @@ public final class MockApi {
     return switch (verb) {
       case "get" ->
           ok(request.present(facet.show().apply(type.view(find(type, namespace, name).json()))));
-      case "list" -> ok(new Selection(type, namespace, request).page(store));
+      case "list" -> ok(pages.list(new Selection(type, namespace, request), request));
       case "watch" ->
           new Watch(store, catalog, type, new Selection(type, namespace, request), request);
       case "create" -> new Write(store, deletions, type, facet, namespace, request).create();

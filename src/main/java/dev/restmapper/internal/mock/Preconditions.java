@@ -16,7 +16,9 @@ final class Preconditions {
               .formatted(uid, live.meta("uid")));
     }
     String version = expected.text("resourceVersion");
-    if (!version.isEmpty() && !live.isEmpty() && !version.equals(live.meta("resourceVersion"))) {
+    if (!version.matches("0?")
+        && !live.isEmpty()
+        && !version.equals(live.meta("resourceVersion"))) {
       throw type.conflict(
           name,
           "the object has been modified; please apply your changes to the latest version and try again");

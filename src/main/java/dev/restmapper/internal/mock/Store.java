@@ -1,8 +1,10 @@
 package dev.restmapper.internal.mock;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import dev.restmapper.internal.mock.json.ApiError;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -18,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * is its resourceVersion. Callers hold this object's lock, except to stop observing.
  */
 final class Store {
-  /** How many changes of one resource a watch or a paged list may fall behind. */
-  static final int HISTORY = 1_000;
+  /** How many changes of one resource a watch may fall behind. */
+  private static final int HISTORY = 1_000;
 
   /** A create has no object before it, and a delete has none after it. */
   record Change(
@@ -55,12 +57,18 @@ final class Store {
     return table(key.table()).objects.get(key.position());
   }
 
-  Stream<StoredObject> in(String table) {
-    return table(table).objects.values().stream();
+  /** The objects of one resource, in order. An empty namespace stands for all of them. */
+  Stream<StoredObject> in(String table, String namespace) {
+    NavigableMap<String, StoredObject> objects = table(table).objects;
+    // The character after the slash is the zero.
+    Map<String, StoredObject> wanted =
+        namespace.isEmpty() ? objects : objects.subMap(namespace + "/", namespace + "0");
+    // A sub-map's own stream would count its entries before it gave the first.
+    return Streams.stream(wanted.values().iterator());
   }
 
-  Stream<StoredObject> all() {
-    return tables.keySet().stream().flatMap(this::in);
+  Stream<StoredObject> all(String namespace) {
+    return tables.keySet().stream().flatMap(table -> in(table, namespace));
   }
 
   /** Returns the object with its new resourceVersion. */
@@ -95,12 +103,12 @@ final class Store {
     return table.history.stream().filter(change -> change.revision() > past).toList();
   }
 
-  /** The objects as they were at a revision, by position. */
-  NavigableMap<String, StoredObject> at(String name, long past) {
+  /** The objects as they were at a revision, in order. */
+  Collection<StoredObject> at(String name, long past) {
     NavigableMap<String, StoredObject> objects = new TreeMap<>(table(name).objects);
     for (Change change : Lists.reverse(since(name, past))) {
       objects.compute(change.key().position(), (position, after) -> change.before());
     }
-    return objects;
+    return objects.values();
   }
 }

@@ -6,134 +6,133 @@ import dev.restmapper.internal.mock.json.ApiError;
 import dev.restmapper.internal.mock.json.Json;
 import dev.restmapper.internal.mock.json.JsonObject;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.BiFunction;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 
 /**
- * One operation of a JSON patch (RFC 6902). As on a real server, {@code replace} and {@code test}
- * take a missing field of an existing object for null, and a negative index counts from the end.
+ * One operation of a JSON patch (RFC 6902), on a mutable copy of the object. As on a real server,
+ * {@code replace} and {@code test} take a missing field of an existing object for null, and a
+ * negative index counts from the end.
  */
 public final class JsonPatch {
   private final JsonObject operation;
 
-  private JsonPatch(JsonObject operation) {
+  /** Has the object under the empty name, so that every path has a parent. */
+  private final Object root;
+
+  private JsonPatch(JsonObject operation, Object root) {
     this.operation = operation;
+    this.root = root;
   }
 
   public static JsonObject apply(JsonObject target, List<?> operations) {
-    Object result = target;
+    Map<String, Object> root = new LinkedHashMap<>(Map.of("", mutable(target)));
     for (Object operation : operations) {
       if (!(operation instanceof JsonObject fields)) {
         throw ApiError.badRequest("a JSON patch is a list of objects");
       }
-      result = new JsonPatch(fields).applyTo(result);
+      new JsonPatch(fields, root).run();
     }
-    return Json.asObject(result);
+    return JsonObject.of(root).object("");
   }
 
-  private Object applyTo(Object root) {
-    List<String> path = pointer("path");
-    Object value = operation.getOrDefault("value", Json.NULL);
-    return switch (operation.text("op")) {
-      case "add" -> add(root, path, value);
-      case "remove" -> remove(root, path);
-      case "replace" ->
-          path.isEmpty() ? value : edit(root, path, (parent, step) -> set(parent, step, value));
-      case "copy" -> add(root, path, read(root, pointer("from")));
-      case "move" -> add(remove(root, pointer("from")), path, read(root, pointer("from")));
+  private static Object mutable(Object value) {
+    if (value instanceof Map<?, ?> fields) {
+      Map<Object, Object> copy = new LinkedHashMap<>();
+      fields.forEach((name, field) -> copy.put(name, mutable(field)));
+      return copy;
+    }
+    return value instanceof List<?> items
+        ? new ArrayList<>(items.stream().map(JsonPatch::mutable).toList())
+        : value;
+  }
+
+  private void run() {
+    Object value = mutable(operation.getOrDefault("value", Json.NULL));
+    switch (operation.text("op")) {
+      case "add" -> add(place("path"), value);
+      case "remove" -> remove(place("path"));
+      case "replace" -> replace(place("path"), value);
+      case "copy" -> add(place("path"), mutable(read(place("from"))));
+      case "move" -> {
+        Object moved = remove(place("from"));
+        add(place("path"), moved);
+      }
       case "test" -> {
-        if (!read(root, path).equals(value)) {
+        if (!read(place("path")).equals(value)) {
           throw refused("the value is another");
         }
-        yield root;
       }
       default -> throw refused("there is no such operation");
-    };
+    }
   }
 
-  private List<String> pointer(String field) {
-    if (!(operation.get(field) instanceof String text) || !(text + "/").startsWith("/")) {
+  /** A field or an index of a value, whether or not anything is there. */
+  private record Place(Object parent, String step) {}
+
+  private Place place(String field) {
+    if (!(operation.get(field) instanceof String pointer) || !(pointer + "/").startsWith("/")) {
       throw refused("its " + field + " is not a JSON pointer");
     }
-    return Splitter.on('/')
-        .splitToStream(text)
-        .skip(1)
-        .map(step -> step.replace("~1", "/").replace("~0", "~"))
-        .toList();
-  }
-
-  private Object read(Object root, List<String> path) {
-    Object value = root;
-    for (String step : path) {
-      value = child(value, step);
+    Place place = new Place(root, "");
+    for (String step : Splitter.on('/').splitToStream(pointer).skip(1).toList()) {
+      place = new Place(read(place), step.replace("~1", "/").replace("~0", "~"));
     }
-    return value;
+    return place;
   }
 
-  private Object child(Object parent, String step) {
-    return parent instanceof List<?> list
-        ? list.get(index(step, list.size()))
-        : object(parent).getOrDefault(step, Json.NULL);
+  private Object read(Place place) {
+    return place.parent() instanceof List<?> list
+        ? list.get(index(place, list.size()))
+        : fields(place).getOrDefault(place.step(), Json.NULL);
   }
 
-  private Object add(Object root, List<String> path, Object value) {
-    return edit(
-        root,
-        path,
-        (parent, step) -> {
-          if (!(parent instanceof List<?> list)) {
-            return set(parent, step, value);
-          }
-          List<Object> longer = new ArrayList<>(list);
-          longer.add(step.equals("-") ? list.size() : index(step, list.size() + 1), value);
-          return longer;
-        });
-  }
-
-  private Object remove(Object root, List<String> path) {
-    return edit(root, path, (parent, step) -> set(parent, step, null));
-  }
-
-  /** Rebuilds a value, with a change to the parent of a path's last step. */
-  private Object edit(Object value, List<String> path, BiFunction<Object, String, Object> change) {
-    if (path.isEmpty()) {
-      throw refused("its path is empty");
+  private void add(Place place, Object value) {
+    if (place.parent() instanceof List<?> list) {
+      items(list)
+          .add(place.step().equals("-") ? list.size() : index(place, list.size() + 1), value);
+    } else {
+      fields(place).put(place.step(), value);
     }
-    String step = path.get(0);
-    return path.size() == 1
-        ? change.apply(value, step)
-        : set(value, step, edit(child(value, step), path.subList(1, path.size()), change));
   }
 
-  /** Replaces a child or, for null, removes it. */
-  private Object set(Object parent, String step, @Nullable Object value) {
-    if (parent instanceof List<?> list) {
-      List<Object> changed = new ArrayList<>(list);
-      int index = index(step, list.size());
-      changed.remove(index);
-      if (value != null) {
-        changed.add(index, value);
-      }
-      return changed;
+  private void replace(Place place, Object value) {
+    if (place.parent() instanceof List<?> list) {
+      items(list).set(index(place, list.size()), value);
+    } else {
+      add(place, value);
     }
-    if (value == null && !object(parent).containsKey(step)) {
+  }
+
+  private Object remove(Place place) {
+    Object removed =
+        place.parent() instanceof List<?> list
+            ? list.remove(index(place, list.size()))
+            : fields(place).remove(place.step());
+    if (removed == null) {
       throw refused("there is no such field");
     }
-    return object(parent).with(step, value);
+    return removed;
   }
 
-  private JsonObject object(Object parent) {
-    if (parent instanceof JsonObject object) {
-      return object;
+  @SuppressWarnings("unchecked") // Every list comes from mutable().
+  private static List<Object> items(List<?> list) {
+    return (List<Object>) list;
+  }
+
+  @SuppressWarnings("unchecked") // Every map comes from mutable().
+  private Map<Object, Object> fields(Place place) {
+    if (place.parent() instanceof Map) {
+      return (Map<Object, Object>) place.parent();
     }
     throw refused("a parent of that field is missing");
   }
 
-  private int index(String step, int size) {
-    Integer index = Ints.tryParse(step);
+  private int index(Place place, int size) {
+    Integer index = Ints.tryParse(place.step());
     if (index == null || index >= size || index < -size) {
-      throw refused("the list has no index " + step);
+      throw refused("the list has no index " + place.step());
     }
     return Math.floorMod(index, size);
   }

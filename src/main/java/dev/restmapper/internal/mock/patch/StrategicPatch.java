@@ -7,6 +7,7 @@ import dev.restmapper.internal.mock.schema.Schema;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,14 +34,14 @@ public final class StrategicPatch {
   }
 
   private static JsonObject merge(JsonObject target, JsonObject patch, Schema schema) {
-    JsonObject result =
-        target.mapValues(
-            (name, value) ->
-                !patch.containsKey(RETAIN) || patch.list(RETAIN).contains(name) ? value : null);
-    for (String name : fieldsIn(patch)) {
-      result = result.with(name, field(target.get(name), patch, name, schema.field(name)));
+    Map<String, Object> result = new LinkedHashMap<>(target);
+    if (patch.containsKey(RETAIN)) {
+      result.keySet().retainAll(Set.copyOf(patch.list(RETAIN)));
     }
-    return result;
+    for (String name : fieldsIn(patch)) {
+      result.compute(name, (key, old) -> field(target.get(name), patch, name, schema.field(name)));
+    }
+    return JsonObject.of(result);
   }
 
   private static Set<String> fieldsIn(JsonObject patch) {
@@ -60,7 +61,7 @@ public final class StrategicPatch {
       return value.equals(Json.NULL) ? null : value;
     }
     List<Object> kept = new ArrayList<>(Json.asList(old));
-    kept.removeAll(patch.list(DELETE + name));
+    kept.removeAll(Set.copyOf(patch.list(DELETE + name)));
     return mergeList(kept, patch.list(name), patch.list(ORDER + name), schema);
   }
 
@@ -93,10 +94,13 @@ public final class StrategicPatch {
    */
   private static List<Object> interleave(List<Object> before, List<Object> named) {
     Deque<Object> others = new ArrayDeque<>(before);
-    others.removeAll(named);
+    others.removeAll(Set.copyOf(named));
+    Map<Object, Integer> place = new HashMap<>();
+    before.forEach(key -> place.put(key, place.size()));
     List<Object> all = new ArrayList<>();
     for (Object key : named.stream().distinct().toList()) {
-      while (!others.isEmpty() && before.indexOf(others.getFirst()) < before.indexOf(key)) {
+      while (!others.isEmpty()
+          && place.getOrDefault(others.getFirst(), -1) < place.getOrDefault(key, -1)) {
         all.add(others.removeFirst());
       }
       all.add(key);
