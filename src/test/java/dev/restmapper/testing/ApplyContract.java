@@ -69,6 +69,19 @@ interface ApplyContract extends Contract {
   }
 
   @Test
+  default void aFieldInWhichNothingIsOwnedGoesFromAllItsOwners() {
+    run(
+        api -> {
+          String status = "services/s/status?fieldManager=";
+          api.apply("services/s?fieldManager=a", "spec: {ports: [{port: 1, protocol: TCP}]}").ok();
+          api.apply(status + "b", "status: {}").ok();
+          assertThat(managers(api.apply(status + "c", "status: {}").ok())).hasSize(3);
+          assertThat(managers(api.apply(status + "c", "status: {conditions: []}").ok()))
+              .containsExactly("a");
+        });
+  }
+
+  @Test
   default void changingAnothersFieldIsAConflictUnlessForced() {
     run(
         api -> {

@@ -94,10 +94,15 @@ public record Ownership(
     return owners.writeTo(Forms.withListKeys(stored, schema));
   }
 
-  /** What the applier had and nobody now owns, and what it had that is left hollow without that. */
+  /** What the applier had and nobody now owns, and what it had that holds nothing that is owned. */
   private Set<FieldPath> dropped(JsonObject object, Set<FieldPath> had, Set<FieldPath> owned) {
-    JsonObject rest = Merge.prune(object, Sets.difference(had, owned), schema);
-    return Sets.intersection(had, Sets.difference(filled(object), filled(rest)));
+    Set<FieldPath> unowned = Sets.difference(lostWithout(had, object), owned);
+    return Sets.intersection(had, lostWithout(unowned, object));
+  }
+
+  /** These parts, everything in them, and the parents that are hollow without them. */
+  private Set<FieldPath> lostWithout(Set<FieldPath> paths, JsonObject object) {
+    return Sets.difference(filled(object), filled(Merge.prune(object, paths, schema)));
   }
 
   private Set<FieldPath> filled(JsonObject object) {
