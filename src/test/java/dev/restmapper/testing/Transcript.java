@@ -48,7 +48,11 @@ final class Transcript {
   }
 
   void add(String heading, JsonObject body) {
-    lines.add(UID.matcher(heading + "\n" + describe(body)).replaceAll(uid -> number(uid.group())));
+    lines.add(numberUids(heading + "\n" + describe(body)));
+  }
+
+  private String numberUids(String text) {
+    return UID.matcher(text).replaceAll(uid -> number(uid.group()));
   }
 
   private String number(String text) {
@@ -92,15 +96,19 @@ final class Transcript {
     if (object.text("apiVersion").contains("example.com")) {
       shown = shown.with("content", object.with("metadata", null));
     }
+    String head = numberUids(sorted(shown).toString());
+    // Uids are random, so these lines are sorted by their numbers.
     TreeSet<String> owned = new TreeSet<>();
     for (JsonObject entry : object.objects("metadata", "managedFields")) {
       // A real server records no time for a scale.
       boolean timed = entry.containsKey("time") && !entry.text("subresource").equals("scale");
       String owner = sorted(entry.with("fieldsV1", null).with("time", timed)).toString();
       ownedValues("", entry.object("fieldsV1"), object)
-          .forEach((path, value) -> owned.add("\n  " + owner + " " + path + " = " + sorted(value)));
+          .forEach(
+              (path, value) ->
+                  owned.add(numberUids("\n  " + owner + " " + path + " = " + sorted(value))));
     }
-    return sorted(shown) + String.join("", owned);
+    return head + String.join("", owned);
   }
 
   /** Each path in a FieldsV1 tree, with the value there. For a list, the order of its keys. */
