@@ -14,6 +14,7 @@ import dev.restmapper.internal.discovery.ReadScope;
 import dev.restmapper.internal.fabric8.HttpTransport;
 import dev.restmapper.internal.refresh.Published;
 import dev.restmapper.internal.refresh.Reloader;
+import dev.restmapper.internal.wire.KindNames;
 import dev.restmapper.internal.wire.Transport;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
@@ -333,6 +334,24 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
    */
   public CompletableFuture<RestMapping> awaitKind(GroupKind kind, Duration timeout) {
     return lookups.awaitKind(scopeOf(kind), s -> s.find(kind), s -> s.mappingFor(kind), timeout);
+  }
+
+  /**
+   * Says that a kind may be installed at any time, so that listeners hear of it within about 5 s
+   * even without the CRD watch. Whenever an expected kind is missing and no watch is active,
+   * discovery is read every 5 s, with one conditional request for all such kinds. This counts as
+   * first use.
+   *
+   * @param gvk the kind
+   * @return the handle that ends the expectation
+   * @throws IllegalArgumentException if a name is malformed
+   * @throws IllegalStateException if the mapper is closed
+   */
+  public Registration expectKind(GroupVersionKind gvk) {
+    reloader.published().checkOpen();
+    Runnable end = reloader.expect(KindNames.check(gvk));
+    background.load();
+    return end::run;
   }
 
   /**

@@ -8,6 +8,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.collect.Maps;
 import dev.restmapper.internal.concurrent.Scheduler;
+import dev.restmapper.internal.wire.KindNames;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.NoMatchException;
@@ -152,7 +153,7 @@ final class CompleteReads implements StoreReads {
 
   Map<GroupKind, CacheStatus> warmUp(Set<GroupKind> wanted) {
     long deadline = scheduler.read() + timeoutNanos;
-    wanted.forEach(KindLookup::checkKind);
+    wanted.forEach(KindNames::check);
     Map<GroupKind, WatchedKinds.Hold> holds = Maps.toMap(wanted, kinds::hold);
     try {
       Map<GroupKind, CompletableFuture<?>> lookups = Maps.toMap(wanted, kinds::lookUpInBackground);

@@ -15,6 +15,7 @@ import dev.restmapper.Registration;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.concurrent.ThreadScheduler;
 import dev.restmapper.internal.fabric8.HttpStreams;
+import dev.restmapper.internal.wire.KindNames;
 import dev.restmapper.internal.wire.StreamTransport;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
@@ -94,7 +95,7 @@ public final class DynamicResourceCache implements AutoCloseable {
    * @return reads that give the stored objects themselves, in place of copies
    */
   public KindView view(GroupKind kind) {
-    kinds.startInBackground(KindLookup.checkKind(kind));
+    kinds.startInBackground(KindNames.check(kind));
     return new IndexView(kind, context.spec(kind), reads, new LastKnownReads(kinds));
   }
 
@@ -243,8 +244,7 @@ public final class DynamicResourceCache implements AutoCloseable {
   public Registration subscribe(
       GroupKind kind, ResourceEventHandler<? super GenericKubernetesResource> handler) {
     Consumer<CacheEvent> listener = Subscriber.adapt(requireNonNull(handler, "handler"));
-    return kinds.subscribe(
-        KindLookup.checkKind(kind), new Subscriber(listener, context.scheduler()));
+    return kinds.subscribe(KindNames.check(kind), new Subscriber(listener, context.scheduler()));
   }
 
   /**
@@ -420,7 +420,7 @@ public final class DynamicResourceCache implements AutoCloseable {
      * @throws IllegalArgumentException if the kind is malformed
      */
     public Builder kind(GroupKind kind, Consumer<KindOptions> options) {
-      ofOneKind.put(KindLookup.checkKind(kind), requireNonNull(options, "options"));
+      ofOneKind.put(KindNames.check(kind), requireNonNull(options, "options"));
       return this;
     }
 

@@ -2,17 +2,14 @@ package dev.restmapper.cache;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.RestMapping;
-import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the mapping that a read is to use, and checks the read's arguments against it. */
 record KindLookup(CacheContext context, WatchedKinds kinds) {
   private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
-  private static final DiscoverySnapshot EMPTY = DiscoverySnapshot.of(List.of());
 
   /** For a read of one namespace, or of all for null. A miss makes the mapper reload. */
   RestMapping forMany(GroupKind kind, @Nullable String namespace) {
@@ -48,11 +45,5 @@ record KindLookup(CacheContext context, WatchedKinds kinds) {
   static String checkNamespace(String namespace) {
     checkArgument(isNamespace(namespace), "A namespace must be a lower-case DNS label");
     return namespace;
-  }
-
-  static GroupKind checkKind(GroupKind kind) {
-    // An empty snapshot still refuses a malformed name.
-    EMPTY.find(kind);
-    return kind;
   }
 }

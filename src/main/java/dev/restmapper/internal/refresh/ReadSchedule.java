@@ -19,9 +19,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says when the next read is due, and what it has to cover. It is the earliest of six times, and no
- * sooner than back-off allows: that of a waiting lookup, of the waits, of a re-check after a hint,
- * of another look at a mapping in doubt, of the poll, and of the stand-in for a lost watch.
+ * Says when the next read is due, and what it has to cover. It is the earliest of seven times, and
+ * no sooner than back-off allows: that of a waiting lookup, of the waits, of the expected kinds, of
+ * a re-check after a hint, of another look at a mapping in doubt, of the poll, and of the stand-in
+ * for a lost watch.
  *
  * <p>Times count from when the mapper was built. Guarded by the reloader's lock.
  */
@@ -56,6 +57,7 @@ final class ReadSchedule {
   /** The last reading; null until something has used the mapper and that read has ended. */
   private @Nullable Reading last;
 
+  private long lastBegin;
   private long lastEnd;
   private long backoffEnd;
   private long retryAfterEnd;
@@ -69,7 +71,11 @@ final class ReadSchedule {
   private long lastPoll;
   private double pollJitter = 1;
   private long standInEnd;
+  private boolean watchConnected;
   private boolean hasFollowers;
+
+  /** The groups of the expected kinds that the snapshot lacks. Every read covers them. */
+  private Set<String> expectedGroups = Set.of();
 
   /** What the last read was to cover, if it failed. */
   private ReadScope unread = ReadScope.NONE;
@@ -101,6 +107,10 @@ final class ReadSchedule {
     waits--;
   }
 
+  void expect(Set<String> groups) {
+    expectedGroups = groups;
+  }
+
   void hint(Cause cause, @Nullable String group, long now) {
     rechecks.hint(cause, group, now);
     if (cause == Cause.WATCH) {
@@ -110,6 +120,7 @@ final class ReadSchedule {
   }
 
   void watchConnected(boolean connected, long now) {
+    watchConnected = connected;
     standInEnd = connected ? 0 : now + LONGEST_STAND_IN_NANOS;
   }
 
@@ -144,7 +155,13 @@ final class ReadSchedule {
     }
     return Math.max(
         backoffEnd,
-        Longs.min(nextReadForWaits(), nextRecheck(), nextLookAtDoubts, nextPoll(), nextStandIn()));
+        Longs.min(
+            nextReadForWaits(),
+            nextReadForExpected(),
+            nextRecheck(),
+            nextLookAtDoubts,
+            nextPoll(),
+            nextStandIn()));
   }
 
   /** The gap between reads is half the age of the newest wait. */
@@ -154,6 +171,12 @@ final class ReadSchedule {
             LONGEST_WAIT_GAP_NANOS,
             Math.max(SHORTEST_WAIT_GAP_NANOS, (lastReadForWaits - newestWait) / 2));
     return waits == 0 ? NEVER : lastReadForWaits + gap;
+  }
+
+  private long nextReadForExpected() {
+    return last == null || watchConnected || expectedGroups.isEmpty()
+        ? NEVER
+        : lastBegin + LONGEST_WAIT_GAP_NANOS;
   }
 
   private long nextRecheck() {
@@ -186,14 +209,14 @@ final class ReadSchedule {
   /** Notes that a read begins, which serves everything that is due by now. */
   Due readBegins(long now) {
     List<Cause> causes = new ArrayList<>();
-    List<ReadScope> scopes = new ArrayList<>(List.of(unread));
+    List<ReadScope> scopes = new ArrayList<>(List.of(unread, ReadScope.groups(expectedGroups)));
     scopes.add(
         ReadScope.groups(
             ImmutableList.copyOf(Iterables.limit(Iterables.consumingIterable(refusedGroups), 1))));
     if (callersCause != null) {
       causes.add(callersCause);
     }
-    if (nextReadForWaits() <= now) {
+    if (Math.min(nextReadForWaits(), nextReadForExpected()) <= now) {
       causes.add(Cause.AWAIT);
     }
     if (nextRecheck() <= now) {
@@ -226,6 +249,7 @@ final class ReadSchedule {
       pollJitter = 1 - 0.1 * scheduler.random();
     }
     last = reading;
+    lastBegin = began;
     lastEnd = now;
     callersCause = null;
     if (read.causes().contains(Cause.AWAIT)) {

@@ -15,6 +15,7 @@ import dev.restmapper.internal.discovery.ReadScope;
 import dev.restmapper.internal.discovery.Reading;
 import dev.restmapper.internal.wire.GroupVersion;
 import dev.restmapper.mapping.DiscoverySnapshot;
+import dev.restmapper.mapping.GroupVersionKind;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -63,6 +64,7 @@ public final class Reloader {
 
   // The rest is guarded by this.
   private final Set<Waiter> waiters = new LinkedHashSet<>();
+  private final ExpectedKinds expected = new ExpectedKinds();
   private final ReadSchedule schedule;
   private final MissBudget budget;
   private long readsBegun;
@@ -270,6 +272,19 @@ public final class Reloader {
     reschedule((due, now) -> due.followerAdded());
   }
 
+  /** Keeps reading, slowly, whenever the snapshot lacks a kind. Running the result ends that. */
+  public Runnable expect(GroupVersionKind kind) {
+    Object key = new Object();
+    changeExpected(() -> expected.add(key, kind));
+    return () -> changeExpected(() -> expected.remove(key));
+  }
+
+  private synchronized void changeExpected(Runnable change) {
+    change.run();
+    schedule.expect(expected.groupsMissingFrom(published.snapshot()));
+    setTimerLocked();
+  }
+
   private synchronized void reschedule(ObjLongConsumer<ReadSchedule> change) {
     change.accept(schedule, now());
     setTimerLocked();
@@ -365,7 +380,9 @@ public final class Reloader {
       waiters.add(turn);
       documents.add(turn.scope.proof());
     }
-    return new ProofRequest(!missing.isEmpty(), documents);
+    boolean reliesOnAbsence =
+        !missing.isEmpty() || !expected.groupsMissingFrom(catalog.snapshot()).isEmpty();
+    return new ProofRequest(reliesOnAbsence, documents);
   }
 
   private void endRead(ReadSchedule.Due read, long began, Reading reading) {
@@ -385,6 +402,7 @@ public final class Reloader {
           now - began,
           scheduler.wallClock());
       schedule.readEnded(read, began, reading, now);
+      schedule.expect(expected.groupsMissingFrom(reading.catalog().snapshot()));
       budget.readEnded(fruitfulProofsLocked(reading.catalog()), now);
       boolean worked = reading.error() == null;
       Set<String> undecided =
