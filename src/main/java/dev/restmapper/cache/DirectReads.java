@@ -29,9 +29,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks the server itself, and does not take an outdated mapping for a missing object. */
 final class DirectReads {
-  /** An API server's own rule for the name of any object. */
-  private static final Pattern NAME = Pattern.compile("(?!\\.\\.?\\z)[^/%]+");
-
   private static final Pattern SPECIAL_IN_SELECTOR = Pattern.compile("[\\\\,=]");
 
   /** The server does not serve the URL, which says nothing about any object. */
@@ -56,7 +53,7 @@ final class DirectReads {
 
   Optional<GenericKubernetesResource> get(GroupKind kind, @Nullable String namespace, String name) {
     checkArgument(
-        NAME.matcher(name).matches(),
+        Selection.isName(name),
         "A name may not be empty, \".\" or \"..\", and may not have a / or a %s in it",
         "%");
     return withFreshMapping(

@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.KubernetesResourceList;
+import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.MixedOperation;
 import io.fabric8.kubernetes.client.dsl.NamespaceableResource;
@@ -21,6 +22,7 @@ import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.impl.BaseClient;
 import io.fabric8.kubernetes.client.impl.KubernetesClientImpl;
 import io.fabric8.kubernetes.client.impl.NamespaceableResourceAdapter;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -30,10 +32,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class MappedClient extends KubernetesClientImpl implements MappedKubernetesClient {
   private final Router router;
+  private final Owners owners;
 
-  private MappedClient(BaseClient parent, Router router, HttpClient http) {
+  private MappedClient(BaseClient parent, Router router, Owners owners, HttpClient http) {
     super(parent);
     this.router = router;
+    this.owners = owners;
     httpClient = http;
     // An inherited context points at the parent, and would send load() back to it.
     OperationContext inherited = getOperationContext();
@@ -70,8 +74,8 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
     // With OkHttp each derived HTTP client has its own closed flag, and mappers and caches read it.
     ClosedTogether.add(base.getClosed(), base.getHttpClient());
     ClosedTogether.add(base.getClosed(), http);
-    return new MappedClient(
-        base, new Router(mapper, written, base.getKubernetesSerialization()), http);
+    Router router = new Router(mapper, written, base.getKubernetesSerialization());
+    return new MappedClient(base, router, new Owners(mapper), http);
   }
 
   private static KubernetesClientImpl unwrap(KubernetesClient client) {
@@ -97,13 +101,18 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
     return router.mapper();
   }
 
+  @Override
+  public Optional<GenericKubernetesResource> ownerOf(HasMetadata child, OwnerReference reference) {
+    return owners.get(this, child, reference);
+  }
+
   Router router() {
     return router;
   }
 
   @Override
   protected MappedClient copy() {
-    return new MappedClient(this, router, httpClient);
+    return new MappedClient(this, router, owners, httpClient);
   }
 
   @Override

@@ -3,8 +3,13 @@ package dev.restmapper.client;
 import static java.util.Objects.requireNonNull;
 
 import dev.restmapper.DynamicRestMapper;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.NamespacedKubernetesClient;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -64,4 +69,21 @@ public interface MappedKubernetesClient extends NamespacedKubernetesClient {
 
   /** {@return the mapper, which derived clients share} */
   DynamicRestMapper mapper();
+
+  /**
+   * Gets the object that an owner reference points to, with one request. The owner may be of either
+   * scope, and comes in the reference's version or, if that is no longer served, in the preferred
+   * one. Unlike a lookup, this never takes a miss that the reload limit refuses for an absence: it
+   * waits up to 2 s for its turn, and then throws.
+   *
+   * @param child the object that has the reference; a namespaced owner is in its namespace
+   * @param reference the reference
+   * @return the owner; empty if it is gone, has another uid or is of a kind that is absent, or if
+   *     the reference is malformed, as one from a cluster-scoped child to a namespaced kind is
+   * @throws KubernetesClientException if that is not known, as in an outage or without the right to
+   *     get the owner
+   */
+  default Optional<GenericKubernetesResource> ownerOf(HasMetadata child, OwnerReference reference) {
+    return MappedClient.wrap(this).ownerOf(child, reference);
+  }
 }

@@ -7,6 +7,7 @@ import dev.restmapper.mapping.GroupVersionResource;
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,13 @@ public record Selection(
     boolean metadataOnly) {
   private static final PercentEscaper QUERY = new PercentEscaper("-_.", false);
   private static final String JSON = "application/json";
+
+  /** An API server's own rule for the name of any object. */
+  private static final Pattern NAME = Pattern.compile("(?!\\.\\.?\\z)[^/%]+");
+
+  public static boolean isName(String name) {
+    return NAME.matcher(name).matches();
+  }
 
   /** A page of the list. It names no version, so the server gives its latest state. */
   public Request list(long limit, String continueToken) {

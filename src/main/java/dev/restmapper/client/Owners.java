@@ -1,0 +1,140 @@
+package dev.restmapper.client;
+
+import static com.google.common.base.Strings.isNullOrEmpty;
+import static com.google.common.base.Strings.nullToEmpty;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import com.google.common.cache.CacheBuilder;
+import dev.restmapper.DynamicRestMapper;
+import dev.restmapper.internal.fabric8.BlockingRequests;
+import dev.restmapper.internal.watch.Selection;
+import dev.restmapper.internal.wire.KindNames;
+import dev.restmapper.internal.wire.NotFoundBodies;
+import dev.restmapper.mapping.DiscoveryUnavailableException;
+import dev.restmapper.mapping.GroupKind;
+import dev.restmapper.mapping.GroupVersionKind;
+import dev.restmapper.mapping.NoMatchException;
+import dev.restmapper.mapping.RestMapping;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Follows owner references. Callers delete what has no owner, so "no owner" never comes from an
+ * outdated mapping, or from a miss that was answered without a read.
+ */
+final class Owners {
+  private static final Duration LONGEST_WAIT_FOR_A_READ = Duration.ofSeconds(2);
+
+  private record Owner(GroupKind kind, String uid) {}
+
+  private final DynamicRestMapper mapper;
+
+  /** Owners whose kind was proven absent. Their other children need not wait for a read. */
+  private final Set<Owner> gone =
+      Collections.newSetFromMap(
+          CacheBuilder.newBuilder().maximumSize(1024).<Owner, Boolean>build().asMap());
+
+  Owners(DynamicRestMapper mapper) {
+    this.mapper = mapper;
+  }
+
+  Optional<GenericKubernetesResource> get(
+      KubernetesClient client, HasMetadata child, OwnerReference reference) {
+    GroupVersionKind kind;
+    try {
+      kind =
+          GroupVersionKind.of(
+              nullToEmpty(reference.getApiVersion()), nullToEmpty(reference.getKind()));
+      KindNames.check(kind);
+    } catch (IllegalArgumentException malformed) {
+      return Optional.empty();
+    }
+    if (!Selection.isName(nullToEmpty(reference.getName())) || isNullOrEmpty(reference.getUid())) {
+      return Optional.empty();
+    }
+    String namespace =
+        child.getMetadata() == null ? "" : nullToEmpty(child.getMetadata().getNamespace());
+    return fetch(client, kind, namespace, reference);
+  }
+
+  /** A URL that is not served makes the client invalidate its group, so the next lookup reads. */
+  private Optional<GenericKubernetesResource> fetch(
+      KubernetesClient client, GroupVersionKind kind, String namespace, OwnerReference reference) {
+    KubernetesSerialization serialization = client.getKubernetesSerialization();
+    RestMapping notServed = null;
+    while (true) {
+      RestMapping mapping = mappingOf(kind, reference.getUid()).orElse(null);
+      if (mapping == null || (mapping.isNamespaced() && !Selection.isName(namespace))) {
+        return Optional.empty();
+      }
+      String action = "get an owner among " + mapping.gvr();
+      if (mapping.equals(notServed)) {
+        throw new KubernetesClientException(
+            "Cannot " + action + ": it is listed, but its URL gives a 404 that names no object");
+      }
+      String path =
+          new Selection(mapping.gvr(), mapping.isNamespaced() ? namespace : null, "", "", false)
+              .pathOf(reference.getName());
+      BlockingRequests.Answer answer =
+          new BlockingRequests(client).get(action, path, "", "application/json", Long.MAX_VALUE);
+      if (answer.code() != 404) {
+        return Optional.of(
+                serialization.unmarshal(answer.successBody(), GenericKubernetesResource.class))
+            .filter(owner -> reference.getUid().equals(owner.getMetadata().getUid()));
+      }
+      if (NotFoundBodies.meansNoSuchObject(answer.body(), serialization)) {
+        return Optional.empty();
+      }
+      notServed = mapping;
+    }
+  }
+
+  private Optional<RestMapping> mappingOf(GroupVersionKind kind, String uid) {
+    Owner owner = new Owner(kind.groupKind(), uid);
+    Duration waited = Duration.ZERO;
+    while (true) {
+      try {
+        return Optional.of(inBestVersion(kind));
+      } catch (NoMatchException miss) {
+        Duration untilRead = miss.retryAfter().orElse(null);
+        if (untilRead == null || gone.contains(owner)) {
+          gone.add(owner);
+          return Optional.empty();
+        }
+        waited = waited.plus(untilRead);
+        if (waited.compareTo(LONGEST_WAIT_FOR_A_READ) > 0) {
+          throw new DiscoveryUnavailableException(
+              "Cannot tell whether " + kind + " is absent: the reload limit allows no read", null);
+        }
+        sleep(untilRead);
+      }
+    }
+  }
+
+  /** A version that has been retired is no miss, so it causes no read. */
+  private RestMapping inBestVersion(GroupVersionKind kind) {
+    RestMapping preferred = mapper.mappingFor(kind.groupKind());
+    try {
+      return mapper.current().flatMap(snapshot -> snapshot.find(kind)).orElse(preferred);
+    } catch (DiscoveryUnavailableException versionIsDown) {
+      return preferred;
+    }
+  }
+
+  private static void sleep(Duration time) {
+    try {
+      NANOSECONDS.sleep(time.toNanos());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new DiscoveryUnavailableException("Interrupted while waiting for API discovery", e);
+    }
+  }
+}
