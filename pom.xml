@@ -25,6 +25,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <fabric8.version>7.9.0</fabric8.version>
+    <josdk.version>5.2.3</josdk.version>
     <junit.version>5.14.5</junit.version>
     <slf4j.version>2.0.17</slf4j.version>
     <excludedGroups>soak</excludedGroups>
@@ -87,7 +88,7 @@
     <dependency>
       <groupId>io.javaoperatorsdk</groupId>
       <artifactId>operator-framework-core</artifactId>
-      <version>5.2.3</version>
+      <version>${josdk.version}</version>
       <optional>true</optional>
     </dependency>
     <!-- For dev.restmapper.micrometer -->

@@ -98,20 +98,21 @@ class MonitoringOperatorTest {
   @Test
   void makesTheMonitorOnceItsKindIsInstalledAndAgainAfterAReinstall(MappedKubernetesClient client) {
     Resource<MonitoredService> service = createService(client);
-    try (Logs logs = new Logs()) {
-      Operator operator = MonitoringOperator.start(client, dashboards);
-      try {
-        for (String plural : List.of("servicemonitors", "monitors")) {
-          awaitStatus(service, false, 1);
+    Operator operator = MonitoringOperator.start(client, dashboards);
+    try {
+      for (String plural : List.of("servicemonitors", "monitors")) {
+        awaitStatus(service, false, 1);
+        // A removal is left out: the monitor goes before its kind, so the SDK may try to remake it.
+        try (Logs logs = new Logs()) {
           client.resource(monitorCrd(plural)).create();
           awaitStatus(service, true, 1);
           Waits.until(() -> monitor(client, plural).get() != null);
           assertThat(logs.warnings()).noneMatch(warning -> warning.contains("error"));
-          client.resource(monitorCrd(plural)).delete();
         }
-      } finally {
-        operator.stop();
+        client.resource(monitorCrd(plural)).delete();
       }
+    } finally {
+      operator.stop();
     }
   }
 }

@@ -1,58 +1,120 @@
 package dev.restmapper.josdk;
 
-import dev.restmapper.DynamicRestMapper;
-import dev.restmapper.MappingChange;
-import dev.restmapper.Registration;
-import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.javaoperatorsdk.operator.processing.event.Event;
+import io.javaoperatorsdk.operator.api.reconciler.dependent.DependentResource;
+import io.javaoperatorsdk.operator.processing.event.EventSourceRetriever;
 import io.javaoperatorsdk.operator.processing.event.source.AbstractEventSource;
-import io.javaoperatorsdk.operator.processing.event.source.Cache;
+import io.javaoperatorsdk.operator.processing.event.source.ResourceEventAware;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Reconciles every primary when a kind comes, changes or goes. The SDK keeps one for each name. */
-final class KindEventSource<P extends HasMetadata> extends AbstractEventSource<RestMapping, P> {
-  private final DynamicRestMapper mapper;
-  private final GroupVersionKind kind;
-  private final Cache<P> primaries;
-  private @Nullable Registration registration;
+/**
+ * The state of a condition for one dependent. It is an event source so that it can ask for
+ * reconciles, and so that the SDK keeps one for each name and stops it with the controller.
+ *
+ * <p>A reconcile and the background both take the same two steps. First they wait, with no lock,
+ * until the kind and the rights are known. Then, under a lock, they take the latest answer and
+ * bring the dependent's informer into line, so that an older answer never follows a newer one.
+ */
+final class KindEventSource<P extends HasMetadata> extends AbstractEventSource<RestMapping, P>
+    implements ResourceEventAware<P> {
+  private static final Logger log = LoggerFactory.getLogger(KindUsableCondition.class);
 
-  KindEventSource(DynamicRestMapper mapper, GroupVersionKind kind, Cache<P> primaries) {
-    super(RestMapping.class, "restmapper: " + kind);
-    this.mapper = mapper;
+  private final FollowedKind kind;
+  private final Rights rights;
+  private final Primaries<P> primaries;
+
+  /** The lock. It is never taken by {@link #stop}, which the SDK calls under a lock of its own. */
+  private final DependentInformers<P> informers;
+
+  // Guarded by informers.
+  private boolean warned;
+
+  KindEventSource(String name, FollowedKind kind, Rights rights, EventSourceRetriever<P> sources) {
+    super(RestMapping.class, name);
     this.kind = kind;
-    this.primaries = primaries;
+    this.rights = rights;
+    primaries =
+        new Primaries<>(sources.eventSourceContextForDynamicRegistration(), this::getEventHandler);
+    informers = new DependentInformers<>(sources);
   }
 
-  @Override
-  public synchronized void start() {
-    if (registration == null) {
-      super.start();
-      registration = mapper.subscribe(this::onChange);
+  boolean isMet(DependentResource<?, P> dependent, P primary) {
+    try {
+      return follow(
+              answer -> {
+                informers.prepare(dependent, answer);
+                primaries.told(primary, Optional.of(answer));
+              })
+          .usable();
+    } catch (RuntimeException e) {
+      primaries.told(primary, Optional.empty());
+      throw e;
     }
   }
 
-  private void onChange(MappingChange change) {
-    // The first event may already hide a removal that a running reconcile has missed.
-    if (change.before().mappings().isEmpty()
-        || Stream.of(change.added(), change.removed(), change.changed())
-            .flatMap(List::stream)
-            .anyMatch(m -> m.gvk().equals(kind))) {
-      primaries.keys().forEach(primary -> getEventHandler().handleEvent(new Event(primary)));
+  /** The informer is dropped here too, as there may be no primary left to do it. */
+  private void catchUp() {
+    primaries.reconcileUnlessTold(follow(informers::followAll));
+  }
+
+  private Answer follow(Consumer<Answer> underLock) {
+    while (true) {
+      kind.find().ifPresentOrElse(rights::missing, rights::forget);
+      synchronized (informers) {
+        Optional<Answer> latest = latestLocked();
+        if (latest.isPresent()) {
+          underLock.accept(latest.get());
+          return latest.get();
+        }
+      }
     }
   }
 
+  /** Empty if the kind has changed since the rights on it were asked about. */
+  private Optional<Answer> latestLocked() {
+    Optional<RestMapping> mapping = kind.current();
+    if (mapping.isEmpty()) {
+      warned = false;
+      return Optional.of(Answer.ABSENT);
+    }
+    Optional<List<Rights.Right>> missing = rights.missingIfKnown(mapping.get());
+    missing.ifPresent(this::logLocked);
+    return missing.map(refused -> new Answer(mapping, refused.isEmpty()));
+  }
+
+  private void logLocked(List<Rights.Right> missing) {
+    if (!warned && !missing.isEmpty()) {
+      log.warn(
+          "{} is installed, but this operator leaves it alone until it is granted {}",
+          kind.gvk(),
+          Rights.ruleFor(missing));
+    } else if (warned && missing.isEmpty()) {
+      log.info("This operator may now list and watch {}", kind.gvk());
+    }
+    warned = !missing.isEmpty();
+  }
+
   @Override
-  public synchronized void stop() {
+  public void start() {
+    super.start();
+    kind.start(rights::tick, this::catchUp);
+  }
+
+  @Override
+  public void stop() {
     super.stop();
-    if (registration != null) {
-      registration.close();
-      registration = null;
-    }
+    kind.stop();
+  }
+
+  @Override
+  public void onResourceDeleted(P primary) {
+    primaries.forget(primary);
   }
 
   @Override

@@ -6,40 +6,38 @@ import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.client.MappedKubernetesClient;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupVersionKind;
+import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.http.HttpClient;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.api.reconciler.dependent.DependentResource;
 import io.javaoperatorsdk.operator.processing.dependent.kubernetes.GenericKubernetesDependentResource;
 import io.javaoperatorsdk.operator.processing.dependent.workflow.CRDPresentActivationCondition;
-import java.util.IdentityHashMap;
+import io.javaoperatorsdk.operator.processing.event.EventSourceRetriever;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An activation condition for a dependent whose kind may not be installed. It needs no rights on
- * CRDs, and works for typed and generic dependents. When the kind comes or goes, every primary is
- * reconciled again.
+ * CRDs, and works for typed and generic dependents. When the kind comes, changes or goes, or an
+ * outage ends, the primaries that were given another answer are reconciled again.
  *
  * <pre>{@code
  * @Dependent(type = MonitorDependent.class, activationCondition = KindServedCondition.class)
  * }</pre>
  *
- * <p>A check costs what {@link DynamicRestMapper#find} costs. During an outage it throws {@link
- * DiscoveryUnavailableException}, so the reconcile is retried: "not met" would make the SDK delete
- * whatever depends on this dependent.
+ * <p>The first checks share one lookup, and later ones send no request. While the kind is absent,
+ * the mapper {@linkplain DynamicRestMapper#expectKind expects} it. If an outage leaves the answer
+ * open, a check throws {@link DiscoveryUnavailableException}, so the reconcile is retried: "not
+ * met" would make the SDK delete whatever depends on this dependent.
  *
  * @param <R> the dependent's resource type
  * @param <P> the primary's type
  */
 public class KindServedCondition<R extends HasMetadata, P extends HasMetadata>
     extends CRDPresentActivationCondition<R, P> {
-  /** For operators on a stock client. Each mapper's threads end when its client closes. */
-  private static final IdentityHashMap<HttpClient, DynamicRestMapper> SHARED =
-      new IdentityHashMap<>();
-
   private final @Nullable DynamicRestMapper given;
-  private final DependentInformers informers = new DependentInformers();
 
   /**
    * Creates a condition that uses the mapper of the operator's {@link MappedKubernetesClient}, or
@@ -58,15 +56,37 @@ public class KindServedCondition<R extends HasMetadata, P extends HasMetadata>
     given = requireNonNull(mapper, "mapper");
   }
 
+  /** The verbs that the operator must have on the kind. */
+  List<String> neededVerbs() {
+    return List.of();
+  }
+
   @Override
   public boolean isMet(DependentResource<R, P> dependent, P primary, Context<P> context) {
-    DynamicRestMapper mapper = given != null ? given : mapperOf(context.getClient());
+    EventSourceRetriever<P> sources = context.eventSourceRetriever();
     GroupVersionKind kind = kindOf(dependent);
-    context
-        .eventSourceRetriever()
-        .dynamicallyRegisterEventSource(
-            new KindEventSource<>(mapper, kind, context.getPrimaryCache()));
-    return informers.follow(dependent, context, () -> mapper.find(kind));
+    String name = "%s of %s for %s".formatted(getClass().getName(), kind, dependent.name());
+    var source =
+        sources.getEventSourcesFor(RestMapping.class).stream()
+            .filter(registered -> registered.name().equals(name))
+            .findAny()
+            .orElseGet(() -> newSource(name, kind, dependent, sources));
+    return ((KindEventSource<P>) sources.dynamicallyRegisterEventSource(source))
+        .isMet(dependent, primary);
+  }
+
+  private KindEventSource<P> newSource(
+      String name,
+      GroupVersionKind kind,
+      DependentResource<R, P> dependent,
+      EventSourceRetriever<P> sources) {
+    EventSourceContext<P> context = sources.eventSourceContextForDynamicRegistration();
+    KubernetesClient client = context.getClient();
+    return new KindEventSource<>(
+        name,
+        new FollowedKind(client, given != null ? given : OperatorMappers.of(client), kind),
+        new Rights(client, neededVerbs(), () -> Namespaces.ofDependent(dependent, context)),
+        sources);
   }
 
   private static GroupVersionKind kindOf(DependentResource<?, ?> dependent) {
@@ -75,18 +95,5 @@ public class KindServedCondition<R extends HasMetadata, P extends HasMetadata>
           generic.getGroupVersionKind().apiVersion(), generic.getGroupVersionKind().getKind());
     }
     return GroupVersionKind.of(dependent.resourceType());
-  }
-
-  private static DynamicRestMapper mapperOf(KubernetesClient client) {
-    try {
-      // The client may be a framework's proxy for a wrapped one.
-      return client.adapt(MappedKubernetesClient.class).mapper();
-    } catch (IllegalStateException notWrapped) {
-      synchronized (SHARED) {
-        SHARED.keySet().removeIf(HttpClient::isClosed);
-        return SHARED.computeIfAbsent(
-            client.getHttpClient(), http -> DynamicRestMapper.create(client));
-      }
-    }
   }
 }

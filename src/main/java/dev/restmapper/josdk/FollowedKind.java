@@ -1,0 +1,144 @@
+package dev.restmapper.josdk;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.common.util.concurrent.MoreExecutors;
+import dev.restmapper.DynamicRestMapper;
+import dev.restmapper.Registration;
+import dev.restmapper.internal.concurrent.Scheduler;
+import dev.restmapper.internal.concurrent.ThreadScheduler;
+import dev.restmapper.mapping.DiscoveryUnavailableException;
+import dev.restmapper.mapping.GroupVersionKind;
+import dev.restmapper.mapping.RestMapping;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One optional kind, as an event source follows it.
+ *
+ * <p>A lookup that misses reads discovery, which every reconcile cannot afford. So the absence is
+ * proven by one lookup, and from then on the mapper is told to expect the kind, and its snapshot is
+ * believed. That stops while the mapper cannot read, so an outage is never taken for an absence.
+ *
+ * <p>The mapper reports changes, but neither the end of an outage nor a grant of rights is one. A
+ * timer covers those.
+ */
+final class FollowedKind {
+  private static final Logger log = LoggerFactory.getLogger(FollowedKind.class);
+  private static final long TICK_NANOS = SECONDS.toNanos(5);
+
+  private final KubernetesClient client;
+  private final DynamicRestMapper mapper;
+  private final GroupVersionKind gvk;
+
+  /** It keeps nothing, and only joins callers to the lookup that is under way. */
+  private final LoadingCache<GroupVersionKind, Optional<RestMapping>> lookups =
+      CacheBuilder.newBuilder().maximumSize(0).build(CacheLoader.from(this::lookUp));
+
+  private volatile boolean everAnswered;
+
+  // Guarded by this.
+  private List<Registration> running = List.of();
+
+  FollowedKind(KubernetesClient client, DynamicRestMapper mapper, GroupVersionKind gvk) {
+    this.client = client;
+    this.mapper = mapper;
+    this.gvk = gvk;
+  }
+
+  GroupVersionKind gvk() {
+    return gvk;
+  }
+
+  DynamicRestMapper mapper() {
+    return mapper;
+  }
+
+  /** Answers and throws as {@link DynamicRestMapper#find} does. */
+  Optional<RestMapping> find() {
+    return SharedCalls.get(lookups, gvk);
+  }
+
+  /** The last snapshot's answer. It never waits, and means something once {@link #find} has. */
+  Optional<RestMapping> current() {
+    return mapper.current().flatMap(snapshot -> snapshot.find(gvk));
+  }
+
+  private Optional<RestMapping> lookUp() {
+    if (everAnswered && isStillAbsent()) {
+      return Optional.empty();
+    }
+    Optional<RestMapping> mapping = mapper.find(gvk);
+    everAnswered = true;
+    return mapping;
+  }
+
+  private boolean isStillAbsent() {
+    try {
+      // snapshot() waits for a read if, say, this operator has just written the CRD.
+      return current().isEmpty()
+          && mapper.snapshot().find(gvk).isEmpty()
+          && mapper.status().lastError().isEmpty();
+    } catch (DiscoveryUnavailableException outage) {
+      return false;
+    }
+  }
+
+  /**
+   * Starts to follow the kind, unless that has been done. The tasks run one at a time, may block,
+   * and may throw in an outage.
+   *
+   * @param onTick runs every 5 s
+   * @param catchUp runs after that, and after each change in discovery
+   */
+  synchronized void start(Runnable onTick, Runnable catchUp) {
+    if (running.isEmpty()) {
+      Scheduler scheduler = new ThreadScheduler("restmapper-josdk");
+      Executor inOrder = MoreExecutors.newSequentialExecutor(scheduler);
+      running =
+          List.of(
+              mapper.expectKind(gvk),
+              mapper.subscribe(change -> inOrder.execute(() -> attempt(catchUp))),
+              scheduler::shutdown);
+      tickLater(scheduler, inOrder, List.of(onTick, catchUp));
+    }
+  }
+
+  private void tickLater(Scheduler scheduler, Executor inOrder, List<Runnable> tasks) {
+    Runnable tick =
+        () -> {
+          // A reconcile that outlasts its operator starts the source again, and nobody stops it.
+          if (client.getHttpClient().isClosed()) {
+            stop();
+          } else {
+            tasks.forEach(this::attempt);
+            tickLater(scheduler, inOrder, tasks);
+          }
+        };
+    scheduler.schedule(TICK_NANOS, () -> inOrder.execute(tick));
+  }
+
+  private void attempt(Runnable task) {
+    try {
+      task.run();
+    } catch (KubernetesClientException | IllegalStateException outageOrClosed) {
+      log.debug("Cannot follow {} for now", gvk, outageOrClosed);
+    } catch (RuntimeException e) {
+      log.warn("Cannot follow {}; it will be tried again", gvk, e);
+    }
+  }
+
+  /** Ends the following, and interrupts a task that is under way. */
+  synchronized void stop() {
+    running.forEach(Registration::close);
+    running = List.of();
+  }
+}

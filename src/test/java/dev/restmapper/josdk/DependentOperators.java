@@ -1,0 +1,81 @@
+package dev.restmapper.josdk;
+
+import dev.restmapper.support.Crds;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.javaoperatorsdk.operator.api.config.informer.Informer;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.Workflow;
+import io.javaoperatorsdk.operator.api.reconciler.dependent.Dependent;
+import io.javaoperatorsdk.operator.api.reconciler.dependent.GarbageCollected;
+import io.javaoperatorsdk.operator.processing.GroupVersionKind;
+import io.javaoperatorsdk.operator.processing.dependent.Creator;
+import io.javaoperatorsdk.operator.processing.dependent.kubernetes.GenericKubernetesDependentResource;
+import io.javaoperatorsdk.operator.processing.dependent.kubernetes.KubernetesDependent;
+import io.javaoperatorsdk.operator.processing.dependent.kubernetes.KubernetesDependentResource;
+
+/** Operators that give each shop a widget of the same name, and note whether they did. */
+final class DependentOperators {
+  private DependentOperators() {}
+
+  abstract static class WithDependent extends ShopOperator {
+    @Override
+    Object look(Context<Shop> context) {
+      return !context.getSecondaryResources(Widget.class).isEmpty()
+          || !context.getSecondaryResources(GenericKubernetesResource.class).isEmpty();
+    }
+  }
+
+  @Workflow(
+      dependents = @Dependent(type = Typed.class, activationCondition = KindServedCondition.class))
+  static final class TypedIfServed extends WithDependent {}
+
+  @Workflow(
+      dependents =
+          @Dependent(type = Generic.class, activationCondition = KindServedCondition.class))
+  static final class GenericIfServed extends WithDependent {}
+
+  @Workflow(
+      dependents = @Dependent(type = Typed.class, activationCondition = KindUsableCondition.class))
+  static final class TypedIfUsable extends WithDependent {}
+
+  @Workflow(
+      dependents =
+          @Dependent(type = Generic.class, activationCondition = KindUsableCondition.class))
+  static final class GenericIfUsable extends WithDependent {}
+
+  @KubernetesDependent(informer = @Informer(name = "a name of its own"))
+  public static final class Typed extends KubernetesDependentResource<Widget, Shop>
+      implements Creator<Widget, Shop>, GarbageCollected<Shop> {
+    public Typed() {
+      super(Widget.class);
+    }
+
+    @Override
+    protected Widget desired(Shop shop, Context<Shop> context) {
+      Widget widget = new Widget();
+      widget.setMetadata(
+          new ObjectMetaBuilder()
+              .withNamespace(shop.getMetadata().getNamespace())
+              .withName(shop.getMetadata().getName())
+              .build());
+      return widget;
+    }
+  }
+
+  public static final class Generic extends GenericKubernetesDependentResource<Shop>
+      implements Creator<GenericKubernetesResource, Shop>, GarbageCollected<Shop> {
+    public Generic() {
+      super(new GroupVersionKind(Widget.KIND.apiVersion(), "Widget"));
+    }
+
+    @Override
+    protected GenericKubernetesResource desired(Shop shop, Context<Shop> context) {
+      return Crds.object(
+          Widget.KIND.apiVersion(),
+          "Widget",
+          shop.getMetadata().getNamespace(),
+          shop.getMetadata().getName());
+    }
+  }
+}
