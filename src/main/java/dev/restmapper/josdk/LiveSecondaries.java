@@ -1,0 +1,180 @@
+package dev.restmapper.josdk;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import dev.restmapper.cache.CacheState;
+import dev.restmapper.cache.CachedObject;
+import dev.restmapper.mapping.DiscoveryUnavailableException;
+import dev.restmapper.mapping.GroupVersionKind;
+import dev.restmapper.mapping.RestMapping;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.health.Status;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The life of a {@link DynamicEventSource}. The cache follows the CRD by itself. It is replaced
+ * when the namespaces change, and when rights are granted, which it would notice only after a
+ * minute. This object's monitor orders those replacements; reads and health checks do not take it.
+ */
+final class LiveSecondaries<P extends HasMetadata> {
+  private final EventSourceContext<P> context;
+  private final FollowedKind kind;
+  private final String labelSelector;
+  private final SecondaryEvents<?> events;
+  private final Primaries<P> primaries;
+  private final Rights rights;
+
+  private volatile Set<String> namespaces = Set.of();
+
+  /** Null while the source is not running. */
+  private volatile @Nullable Secondaries secondaries;
+
+  LiveSecondaries(
+      EventSourceContext<P> context,
+      GroupVersionKind gvk,
+      String labelSelector,
+      SecondaryEvents<?> events,
+      Primaries<P> primaries) {
+    KubernetesClient client = context.getClient();
+    this.context = context;
+    this.labelSelector = labelSelector;
+    this.events = events;
+    this.primaries = primaries;
+    kind = new FollowedKind(client, OperatorMappers.of(client), gvk);
+    rights = new Rights(client, Rights.TO_WATCH, () -> namespaces);
+  }
+
+  void start() {
+    if (secondaries == null) {
+      startUnlessRunning();
+    }
+  }
+
+  private synchronized void startUnlessRunning() {
+    if (secondaries == null) {
+      openLocked(Namespaces.ofController(context));
+      kind.start(this::noticeAGrant, this::catchUp);
+    }
+  }
+
+  synchronized void moveTo(Set<String> others) {
+    if (secondaries != null && !others.equals(namespaces)) {
+      openLocked(others);
+    }
+  }
+
+  private void openLocked(Set<String> where) {
+    boolean served = isKnownToBeServed();
+    Secondaries old = secondaries;
+    Secondaries next = new Secondaries(context.getClient(), kind, labelSelector, where, events);
+    namespaces = Set.copyOf(where);
+    secondaries = next;
+    try {
+      if (served) {
+        next.awaitFirstList(
+            context.getControllerConfiguration().getConfigurationService().cacheSyncTimeout());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      next.opened();
+      if (old != null) {
+        old.handOver();
+      }
+    }
+  }
+
+  private boolean isKnownToBeServed() {
+    try {
+      return kind.find().isPresent();
+    } catch (DiscoveryUnavailableException outage) {
+      return false;
+    }
+  }
+
+  void stop() {
+    // This comes first as well, to interrupt a replacement that holds the monitor.
+    kind.stop();
+    synchronized (this) {
+      kind.stop();
+      Secondaries last = secondaries;
+      secondaries = null;
+      if (last != null) {
+        last.close();
+      }
+    }
+  }
+
+  private Secondaries running() {
+    Secondaries present = secondaries;
+    checkState(present != null, "The event source for %s is not running", kind.gvk());
+    return present;
+  }
+
+  List<CachedObject> of(P primary) {
+    ResourceID id = ResourceID.fromResource(primary);
+    Optional<Answer> answer = Optional.empty();
+    try {
+      Optional<RestMapping> mapping = kind.find();
+      Secondaries present = running();
+      Optional<List<CachedObject>> all = mapping.flatMap(served -> present.allOf(id));
+      answer = Optional.of(new Answer(mapping, all.isPresent()));
+      return all.orElseGet(() -> present.visibleOf(id));
+    } finally {
+      primaries.told(primary, answer);
+    }
+  }
+
+  private void catchUp() {
+    Optional<RestMapping> mapping = kind.find();
+    CacheState state = mapping.isEmpty() ? CacheState.ABSENT : running().awaitOutcome().state();
+    if (state == CacheState.SYNCED || Secondaries.OUT_OF_REACH.contains(state)) {
+      primaries.reconcileUnlessTold(new Answer(mapping, state == CacheState.SYNCED));
+    }
+  }
+
+  private void noticeAGrant() {
+    CacheState state = running().status().state();
+    RestMapping mapping = kind.current().orElse(null);
+    if (mapping == null || (state != CacheState.DENIED && state != CacheState.PARTIAL)) {
+      rights.forget();
+      return;
+    }
+    // If the reviews say yes and the list still says no, the cache is replaced only once.
+    boolean hadThem = rights.missingIfKnown(mapping).filter(List::isEmpty).isPresent();
+    rights.tick();
+    if (!hadThem && rights.missing(mapping).isEmpty()) {
+      reopen();
+    }
+  }
+
+  private synchronized void reopen() {
+    if (secondaries != null) {
+      openLocked(namespaces);
+    }
+  }
+
+  /** An operator is restarted for bad health, which can mend nothing but a watch that is down. */
+  Status health() {
+    Secondaries present = secondaries;
+    CacheState state = present == null ? CacheState.UNWATCHED : present.status().state();
+    if (state == CacheState.SYNCED || Secondaries.OUT_OF_REACH.contains(state)) {
+      return Status.HEALTHY;
+    }
+    return state == CacheState.STALLED && isListed() ? Status.UNHEALTHY : Status.UNKNOWN;
+  }
+
+  private boolean isListed() {
+    try {
+      return kind.current().isPresent();
+    } catch (DiscoveryUnavailableException outage) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,184 @@
+package dev.restmapper.josdk;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import dev.restmapper.DynamicRestMapper;
+import dev.restmapper.cache.CacheState;
+import dev.restmapper.cache.CacheStatus;
+import dev.restmapper.cache.CacheUnavailableException;
+import dev.restmapper.cache.CachedObject;
+import dev.restmapper.cache.DynamicResourceCache;
+import dev.restmapper.cache.KindView;
+import dev.restmapper.internal.concurrent.Scheduler;
+import dev.restmapper.mapping.GroupKind;
+import dev.restmapper.mapping.NoMatchException;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+
+/**
+ * The objects of a {@link DynamicEventSource} in one set of namespaces, in a cache of their own.
+ */
+final class Secondaries implements AutoCloseable {
+  /** The states in which waiting would not bring a complete answer. */
+  static final ImmutableSet<CacheState> OUT_OF_REACH =
+      Sets.immutableEnumSet(
+          CacheState.ABSENT, CacheState.DENIED, CacheState.PARTIAL, CacheState.UNSUPPORTED);
+
+  private static final String BY_PRIMARY = "primary";
+  private static final Duration LONGEST_READ = Duration.ofSeconds(10);
+
+  private final DynamicRestMapper mapper;
+  private final GroupKind kind;
+  private final SecondaryEvents<?> events;
+  private final DynamicResourceCache cache;
+  private final KindView view;
+
+  /** A permit for each add that has been passed on, until the first list has been waited for. */
+  private final Semaphore adds = new Semaphore(0);
+
+  private volatile boolean countingAdds = true;
+
+  Secondaries(
+      KubernetesClient client,
+      FollowedKind followed,
+      String labelSelector,
+      Set<String> namespaces,
+      SecondaryEvents<?> events) {
+    this.events = events;
+    mapper = followed.mapper();
+    kind = followed.gvk().groupKind();
+    DynamicResourceCache.Builder builder =
+        DynamicResourceCache.builder(client, mapper)
+            .syncTimeout(LONGEST_READ)
+            // The SDK's matcher reads them.
+            .keepManagedFields()
+            .kind(
+                kind,
+                options ->
+                    options
+                        .version(followed.gvk().version())
+                        .labelSelector(labelSelector)
+                        .index(
+                            BY_PRIMARY,
+                            object ->
+                                events.primariesOf(object).stream()
+                                    .map(Secondaries::key)
+                                    .toList()));
+    if (!Namespaces.areAll(namespaces)) {
+      builder.onlyNamespaces(namespaces.toArray(String[]::new));
+    }
+    cache = builder.build();
+    view = cache.view(kind);
+    cache.subscribe(kind, new Handler());
+  }
+
+  private static String key(ResourceID primary) {
+    return primary.getNamespace().orElse("") + "/" + primary.getName();
+  }
+
+  /**
+   * Waits until the first list has ended and its events have been passed on. The SDK then merges
+   * them with each primary's own first event.
+   */
+  void awaitFirstList(Duration timeout) throws InterruptedException {
+    Stopwatch waited = Stopwatch.createStarted();
+    CacheStatus status;
+    do {
+      status = awaitOutcome();
+    } while (status.state() == CacheState.SYNCING && waited.elapsed().compareTo(timeout) < 0);
+    var unused =
+        adds.tryAcquire(
+            status.objectCount(), Scheduler.nanos(timeout.minus(waited.elapsed())), NANOSECONDS);
+  }
+
+  void opened() {
+    countingAdds = false;
+  }
+
+  CacheStatus status() {
+    return cache.status(kind);
+  }
+
+  /** Waits, as a read does, while the kind is being listed or its watch is down. */
+  CacheStatus awaitOutcome() {
+    return requireNonNull(cache.warmUp(kind).get(kind));
+  }
+
+  /** All of a primary's secondaries; empty if the kind is out of reach. An outage throws. */
+  Optional<List<CachedObject>> allOf(ResourceID primary) {
+    try {
+      return Optional.of(view.byIndex(BY_PRIMARY, key(primary)));
+    } catch (NoMatchException justRemoved) {
+      return Optional.empty();
+    } catch (CacheUnavailableException e) {
+      if (OUT_OF_REACH.contains(e.state())) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  /**
+   * What can be read of a kind that is out of reach. It throws rather than leave out an object that
+   * has been seen, and has not been seen to go.
+   */
+  List<CachedObject> visibleOf(ResourceID primary) {
+    List<CachedObject> seen = view.lastKnown().byIndex(BY_PRIMARY, key(primary));
+    if (seen.isEmpty() || mapper.current().flatMap(snapshot -> snapshot.find(kind)).isEmpty()) {
+      return List.of();
+    }
+    CacheStatus status = status();
+    if (status.isClusterWide()
+        || seen.stream().allMatch(object -> status.namespaces().contains(object.namespace()))) {
+      return seen;
+    }
+    throw new KubernetesClientException(
+        "Cannot tell what has become of the %s objects of %s: %s"
+            .formatted(kind, key(primary), status.reason()));
+  }
+
+  /** Closes this for another to take over. The other cannot report what was deleted in between. */
+  void handOver() {
+    List<CachedObject> last = view.lastKnown().list();
+    close();
+    last.forEach(object -> events.reconcilePrimariesOf(object.as(GenericKubernetesResource.class)));
+  }
+
+  @Override
+  public void close() {
+    cache.close();
+  }
+
+  private final class Handler implements ResourceEventHandler<GenericKubernetesResource> {
+    @Override
+    public void onAdd(GenericKubernetesResource object) {
+      try {
+        events.added(object);
+      } finally {
+        adds.release(countingAdds ? 1 : 0);
+      }
+    }
+
+    @Override
+    public void onUpdate(GenericKubernetesResource before, GenericKubernetesResource after) {
+      events.updated(before, after);
+    }
+
+    @Override
+    public void onDelete(GenericKubernetesResource object, boolean finalStateUnknown) {
+      events.deleted(object, finalStateUnknown);
+    }
+  }
+}
