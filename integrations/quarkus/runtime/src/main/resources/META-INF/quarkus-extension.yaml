@@ -1,0 +1,4 @@
+metadata:
+  keywords: [kubernetes, discovery, crd, operator]
+  categories: [cloud]
+  config: [quarkus.restmapper.]

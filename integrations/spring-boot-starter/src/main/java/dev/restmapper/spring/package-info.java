@@ -1,0 +1,5 @@
+/** The Spring Boot starter. */
+@NullMarked
+package dev.restmapper.spring;
+
+import org.jspecify.annotations.NullMarked;
