@@ -72,7 +72,12 @@ final class Owners {
     RestMapping notServed = null;
     while (true) {
       RestMapping mapping = mappingOf(kind, reference.getUid()).orElse(null);
-      if (mapping == null || (mapping.isNamespaced() && !Selection.isName(namespace))) {
+      if (mapping == null) {
+        return Optional.empty();
+      }
+      // A cluster-scoped child's owner is looked for at cluster scope, in case the kind has moved.
+      boolean inNamespace = mapping.isNamespaced() && Selection.isName(namespace);
+      if (mapping.equals(notServed) && mapping.isNamespaced() && !inNamespace) {
         return Optional.empty();
       }
       String action = "get an owner among " + mapping.gvr();
@@ -81,7 +86,7 @@ final class Owners {
             "Cannot " + action + ": it is listed, but its URL gives a 404 that names no object");
       }
       String path =
-          new Selection(mapping.gvr(), mapping.isNamespaced() ? namespace : null, "", "", false)
+          new Selection(mapping.gvr(), inNamespace ? namespace : null, "", "", false)
               .pathOf(reference.getName());
       BlockingRequests.Answer answer =
           new BlockingRequests(client).get(action, path, "", "application/json", Long.MAX_VALUE);

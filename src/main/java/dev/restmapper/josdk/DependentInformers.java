@@ -1,10 +1,10 @@
 package dev.restmapper.josdk;
 
 import com.google.common.collect.MapMaker;
+import com.google.common.collect.Maps;
 import dev.restmapper.mapping.GroupVersionResource;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.javaoperatorsdk.operator.OperatorException;
 import io.javaoperatorsdk.operator.api.config.ControllerConfiguration;
 import io.javaoperatorsdk.operator.api.config.ControllerConfigurationOverrider;
 import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
@@ -34,31 +34,38 @@ final class DependentInformers<P extends HasMetadata> {
   private final EventSourceRetriever<P> sources;
   private final EventSourceContext<P> context;
 
-  /** What each informer was built for. A user may make a new dependent for each reconcile. */
-  private final Map<KubernetesDependentResource<?, P>, Optional<Address>> addresses =
+  // These are weak, as a user may make a new dependent for each reconcile.
+  private final Set<KubernetesDependentResource<?, P>> owners = weakSet();
+  private final Map<InformerEventSource<?, ?>, Address> builtFor =
       new MapMaker().weakKeys().makeMap();
-
-  private final Set<InformerEventSource<?, ?>> retired =
-      Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+  private final Set<InformerEventSource<?, ?>> retired = weakSet();
 
   DependentInformers(EventSourceRetriever<P> sources) {
     this.sources = sources;
     context = sources.eventSourceContextForDynamicRegistration();
   }
 
+  private static <T> Set<T> weakSet() {
+    return Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+  }
+
   /** Makes a dependent ready for what the SDK does with it after this answer. */
   void prepare(DependentResource<?, P> dependent, Answer answer) {
     if (dependent instanceof KubernetesDependentResource<?, P> owner
-        && (addresses.containsKey(owner) || !hasUsersInformer(owner))) {
-      follow(owner, answer);
-      if (answer.usable()) {
-        keepChangedNamespaces(owner);
-      }
+        && (owners.contains(owner) || !hasUsersInformer(owner))) {
+      owners.add(owner);
+      follow(Set.of(owner), answer);
+      addressOf(answer).ifPresent(address -> build(owner, address));
     }
   }
 
   void followAll(Answer answer) {
-    addresses.keySet().forEach(owner -> follow(owner, answer));
+    follow(owners, answer);
+  }
+
+  /** Has every informer built anew at the next check. This alone needs no guard. */
+  void retireAll() {
+    retired.addAll(builtFor.keySet());
   }
 
   private static boolean hasUsersInformer(KubernetesDependentResource<?, ?> owner) {
@@ -68,29 +75,39 @@ final class DependentInformers<P extends HasMetadata> {
         .isPresent();
   }
 
-  private <R extends HasMetadata> void follow(
-      KubernetesDependentResource<R, P> owner, Answer answer) {
-    Optional<Address> address =
-        answer
-            .mapping()
-            .filter(mapping -> answer.usable())
-            .map(mapping -> new Address(mapping.gvr(), mapping.isNamespaced()));
-    Optional<Address> before = addresses.put(owner, address);
+  private static Optional<Address> addressOf(Answer answer) {
+    return answer
+        .mapping()
+        .filter(mapping -> answer.usable())
+        .map(mapping -> new Address(mapping.gvr(), mapping.isNamespaced()));
+  }
+
+  private void follow(Set<KubernetesDependentResource<?, P>> dependents, Answer answer) {
+    Address present = addressOf(answer).orElse(null);
+    retired.addAll(Maps.filterValues(builtFor, address -> !address.equals(present)).keySet());
+    dependents.forEach(owner -> replaceIfOutdated(owner, answer.usable()));
+    dropRetired();
+  }
+
+  private <R extends HasMetadata> void replaceIfOutdated(
+      KubernetesDependentResource<R, P> owner, boolean usable) {
     // The SDK builds the informer under this lock.
     synchronized (owner) {
-      InformerEventSource<R, P> source = owner.eventSource().orElse(null);
-      boolean outdated =
-          source instanceof Placeholder
-              ? address.isPresent()
-              : address.isEmpty() || (before != null && !before.equals(address));
-      if (outdated) {
-        if (source != null) {
-          retired.add(source);
-        }
-        owner.setEventSource(address.isPresent() ? null : new Placeholder<>(owner.name(), context));
+      Optional<InformerEventSource<R, P>> source = owner.eventSource();
+      boolean standsIn = source.filter(Placeholder.class::isInstance).isPresent();
+      if (standsIn ? usable : !usable || source.filter(retired::contains).isPresent()) {
+        source.ifPresent(retired::add);
+        owner.setEventSource(usable ? null : new Placeholder<>(owner.name(), context));
       }
     }
-    dropRetired();
+  }
+
+  private <R extends HasMetadata> void build(
+      KubernetesDependentResource<R, P> owner, Address address) {
+    InformerEventSource<R, P> source = owner.eventSource(context).orElseThrow();
+    if (builtFor.putIfAbsent(source, address) == null) {
+      keepChangedNamespaces(source);
+    }
   }
 
   /** A reconcile that was under way can register or start a source again after it was dropped. */
@@ -109,32 +126,30 @@ final class DependentInformers<P extends HasMetadata> {
 
   /** The SDK would start a late informer in the namespaces that the controller began with. */
   @SuppressWarnings("unchecked") // The SDK gives each informer its controller's configuration.
-  private <R extends HasMetadata> void keepChangedNamespaces(
-      KubernetesDependentResource<R, P> owner) {
+  private <R extends HasMetadata> void keepChangedNamespaces(InformerEventSource<R, P> source) {
     ControllerConfiguration<P> configured = context.getControllerConfiguration();
     Set<String> present = Namespaces.ofController(context);
-    if (present.equals(configured.getEffectiveNamespaces())
-        || !(sources instanceof EventSourceManager<P> manager)) {
-      return;
+    if (!present.equals(configured.getEffectiveNamespaces())
+        && sources instanceof EventSourceManager<P> manager
+        && source.allowsNamespaceChanges()
+        && manager.getRegisteredEventSources().stream()
+            .noneMatch(other -> other.name().equals(source.name()))) {
+      manager.registerEventSource(source);
+      source.setControllerConfiguration(
+          (ControllerConfiguration<R>)
+              ControllerConfigurationOverrider.override(configured)
+                  .settingNamespaces(present)
+                  .build());
     }
-    owner
-        .eventSource(context)
-        .filter(source -> source.allowsNamespaceChanges() && !isRegistered(source))
-        .ifPresent(
-            source -> {
-              manager.registerEventSource(source);
-              source.setControllerConfiguration(
-                  (ControllerConfiguration<R>)
-                      ControllerConfigurationOverrider.override(configured)
-                          .settingNamespaces(present)
-                          .build());
-            });
   }
 
-  /** Stands where the informer of an unusable kind would. It is typed only so it can be built. */
+  /**
+   * Stands where the informer of an unusable kind would, and does nothing if the SDK registers it.
+   * It is typed only so that it can be built.
+   */
+  @SuppressWarnings("unchecked") // It never holds an object.
   private static final class Placeholder<R extends HasMetadata, P extends HasMetadata>
       extends InformerEventSource<R, P> {
-    @SuppressWarnings("unchecked") // It never holds an object.
     Placeholder(String dependent, EventSourceContext<P> context) {
       super(
           InformerEventSourceConfiguration.from(
@@ -145,8 +160,15 @@ final class DependentInformers<P extends HasMetadata> {
     }
 
     @Override
-    public synchronized void start() {
-      throw new OperatorException("The kind went away during this reconcile: " + name());
+    public synchronized void start() {}
+
+    @Override
+    public void changeNamespaces(Set<String> namespaces) {}
+
+    /** A reconcile that looks for the source of its ConfigMaps must not find this one. */
+    @Override
+    public Class<R> resourceType() {
+      return (Class<R>) (Class<?>) Placeholder.class;
     }
 
     @Override

@@ -15,7 +15,6 @@ import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.health.Status;
 import io.javaoperatorsdk.operator.processing.event.EventHandler;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
-import io.javaoperatorsdk.operator.processing.event.source.ResourceEventAware;
 import io.javaoperatorsdk.operator.processing.event.source.SecondaryToPrimaryMapper;
 import io.javaoperatorsdk.operator.processing.event.source.filter.GenericFilter;
 import io.javaoperatorsdk.operator.processing.event.source.filter.OnAddFilter;
@@ -45,10 +44,9 @@ import org.jspecify.annotations.Nullable;
  * @param <P> the primary's type
  */
 public final class DynamicEventSource<R extends HasMetadata, P extends HasMetadata>
-    implements EventSource<R, P>, NamespaceChangeable, ResourceEventAware<P> {
+    implements EventSource<R, P>, NamespaceChangeable {
   private final Class<R> type;
   private final String name;
-  private final Primaries<P> primaries;
   private final SecondaryEvents<R> events;
   private final LiveSecondaries<P> live;
   private volatile EventHandler handler = event -> {};
@@ -63,7 +61,7 @@ public final class DynamicEventSource<R extends HasMetadata, P extends HasMetada
                 ? type.cast(object)
                 : client.getKubernetesSerialization().convertValue(object, type);
     SecondaryToPrimaryMapper<R> own = options.secondaryToPrimary;
-    primaries = new Primaries<>(options.context, () -> handler);
+    Primaries<P> primaries = new Primaries<>(options.context, () -> handler);
     events =
         new SecondaryEvents<>(
             typed,
@@ -122,11 +120,11 @@ public final class DynamicEventSource<R extends HasMetadata, P extends HasMetada
 
   /**
    * Returns copies of a primary's secondaries, from an index and with no request. There are none
-   * while the kind is absent. Where the operator may not list and watch the kind there are none
-   * either, and one warning says so.
+   * while the kind is absent. Where an access review confirms that the operator may not list and
+   * watch the kind there are none either, and one warning says so.
    *
-   * @throws KubernetesClientException in an outage, after at most 10 s; and if the right to read
-   *     one of this primary's secondaries has been taken away
+   * @throws KubernetesClientException in an outage, after at most 10 s; and if a secondary that has
+   *     been seen can no longer be read, as when the right to it has been taken away
    * @throws IllegalStateException if the source is not running
    */
   @Override
@@ -155,11 +153,6 @@ public final class DynamicEventSource<R extends HasMetadata, P extends HasMetada
   @Override
   public void changeNamespaces(Set<String> namespaces) {
     live.moveTo(namespaces);
-  }
-
-  @Override
-  public void onResourceDeleted(P primary) {
-    primaries.forget(primary);
   }
 
   @Override

@@ -5,7 +5,6 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.javaoperatorsdk.operator.api.reconciler.dependent.DependentResource;
 import io.javaoperatorsdk.operator.processing.event.EventSourceRetriever;
 import io.javaoperatorsdk.operator.processing.event.source.AbstractEventSource;
-import io.javaoperatorsdk.operator.processing.event.source.ResourceEventAware;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -21,8 +20,7 @@ import org.slf4j.LoggerFactory;
  * until the kind and the rights are known. Then, under a lock, they take the latest answer and
  * bring the dependent's informer into line, so that an older answer never follows a newer one.
  */
-final class KindEventSource<P extends HasMetadata> extends AbstractEventSource<RestMapping, P>
-    implements ResourceEventAware<P> {
+final class KindEventSource<P extends HasMetadata> extends AbstractEventSource<RestMapping, P> {
   private static final Logger log = LoggerFactory.getLogger(KindUsableCondition.class);
 
   private final FollowedKind kind;
@@ -110,11 +108,8 @@ final class KindEventSource<P extends HasMetadata> extends AbstractEventSource<R
   public void stop() {
     super.stop();
     kind.stop();
-  }
-
-  @Override
-  public void onResourceDeleted(P primary) {
-    primaries.forget(primary);
+    // An operator that starts again does so in the namespaces that it was configured with.
+    informers.retireAll();
   }
 
   @Override

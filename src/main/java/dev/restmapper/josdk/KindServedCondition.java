@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  * open, a check throws {@link DiscoveryUnavailableException}, so the reconcile is retried: "not
  * met" would make the SDK delete whatever depends on this dependent.
  *
+ * <p>The operator's client makes the dependent's URLs. To follow a CRD that comes back with another
+ * plural or scope, it has to be a {@link MappedKubernetesClient}.
+ *
  * @param <R> the dependent's resource type
  * @param <P> the primary's type
  */

@@ -13,6 +13,9 @@ import java.util.List;
  * it sends one access review every 5 s while a right is missing. Rights that are there are reviewed
  * once a minute. If the first review fails, a check throws; if a later one does, the answer stands.
  *
+ * <p>Grant the rights in a namespace before you add it with {@code changeNamespaces}. The SDK moves
+ * a running informer without asking any condition, and that call throws if the list is refused.
+ *
  * @param <R> the dependent's resource type
  * @param <P> the primary's type
  */

@@ -13,8 +13,10 @@ import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.health.Status;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,12 @@ final class LiveSecondaries<P extends HasMetadata> {
   private final SecondaryEvents<?> events;
   private final Primaries<P> primaries;
   private final Rights rights;
+
+  /** Where each primary's last read found objects. A cache that is replaced forgets that. */
+  private final Map<ResourceID, Set<String>> seenIn = new ConcurrentHashMap<>();
+
+  /** What the reviews said at the last tick. Only ticks use it. */
+  private boolean hadRights;
 
   private volatile Set<String> namespaces = Set.of();
 
@@ -124,14 +132,31 @@ final class LiveSecondaries<P extends HasMetadata> {
       Optional<RestMapping> mapping = kind.find();
       Secondaries present = running();
       Optional<List<CachedObject>> all = mapping.flatMap(served -> present.allOf(id));
+      // One 403 can come from a server whose authorizer has not caught up.
+      boolean unexplained =
+          all.isEmpty()
+              && mapping.isPresent()
+              && isRefusal(present.status().state())
+              && rights.missing(mapping.get()).isEmpty();
       answer = Optional.of(new Answer(mapping, all.isPresent()));
-      return all.orElseGet(() -> present.visibleOf(id));
+      if (unexplained) {
+        throw present.cannotTell(id);
+      }
+      List<CachedObject> found =
+          all.orElseGet(() -> present.visibleOf(id, seenIn.getOrDefault(id, Set.of())));
+      seenIn.put(id, Secondaries.namespacesOf(found));
+      return found;
     } finally {
       primaries.told(primary, answer);
     }
   }
 
+  private static boolean isRefusal(CacheState state) {
+    return state == CacheState.DENIED || state == CacheState.PARTIAL;
+  }
+
   private void catchUp() {
+    seenIn.keySet().removeIf(primaries::isGone);
     Optional<RestMapping> mapping = kind.find();
     CacheState state = mapping.isEmpty() ? CacheState.ABSENT : running().awaitOutcome().state();
     if (state == CacheState.SYNCED || Secondaries.OUT_OF_REACH.contains(state)) {
@@ -140,18 +165,19 @@ final class LiveSecondaries<P extends HasMetadata> {
   }
 
   private void noticeAGrant() {
-    CacheState state = running().status().state();
     RestMapping mapping = kind.current().orElse(null);
-    if (mapping == null || (state != CacheState.DENIED && state != CacheState.PARTIAL)) {
+    if (mapping == null || !isRefusal(running().status().state())) {
       rights.forget();
+      hadRights = false;
       return;
     }
-    // If the reviews say yes and the list still says no, the cache is replaced only once.
-    boolean hadThem = rights.missingIfKnown(mapping).filter(List::isEmpty).isPresent();
     rights.tick();
-    if (!hadThem && rights.missing(mapping).isEmpty()) {
+    boolean hasRights = rights.missing(mapping).isEmpty();
+    // If the reviews say yes and the list still says no, the cache is replaced only once.
+    if (hasRights && !hadRights) {
       reopen();
     }
+    hadRights = hasRights;
   }
 
   private synchronized void reopen() {

@@ -32,12 +32,15 @@ final class Primaries<P extends HasMetadata> {
     told.put(ResourceID.fromResource(primary), answer);
   }
 
-  void forget(P primary) {
-    told.remove(ResourceID.fromResource(primary));
+  boolean isGone(ResourceID primary) {
+    return context.getPrimaryCache().get(primary).isEmpty();
   }
 
-  /** Reconciles, once, each primary that was told anything else. */
+  /**
+   * Reconciles, once, each primary that was told anything else, and forgets those that are gone.
+   */
   void reconcileUnlessTold(Answer present) {
+    told.keySet().removeIf(this::isGone);
     Optional<Answer> right = Optional.of(present);
     told.forEach(
         (primary, answer) -> {

@@ -1,5 +1,7 @@
 package dev.restmapper.josdk;
 
+import static com.google.common.base.Strings.nullToEmpty;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -41,6 +43,7 @@ final class Secondaries implements AutoCloseable {
 
   private final DynamicRestMapper mapper;
   private final GroupKind kind;
+  private final Set<String> namespaces;
   private final SecondaryEvents<?> events;
   private final DynamicResourceCache cache;
   private final KindView view;
@@ -57,6 +60,7 @@ final class Secondaries implements AutoCloseable {
       Set<String> namespaces,
       SecondaryEvents<?> events) {
     this.events = events;
+    this.namespaces = Set.copyOf(namespaces);
     mapper = followed.mapper();
     kind = followed.gvk().groupKind();
     DynamicResourceCache.Builder builder =
@@ -133,20 +137,35 @@ final class Secondaries implements AutoCloseable {
   /**
    * What can be read of a kind that is out of reach. It throws rather than leave out an object that
    * has been seen, and has not been seen to go.
+   *
+   * @param seenIn the namespaces in which the primary's last read found objects
    */
-  List<CachedObject> visibleOf(ResourceID primary) {
-    List<CachedObject> seen = view.lastKnown().byIndex(BY_PRIMARY, key(primary));
-    if (seen.isEmpty() || mapper.current().flatMap(snapshot -> snapshot.find(kind)).isEmpty()) {
+  List<CachedObject> visibleOf(ResourceID primary, Set<String> seenIn) {
+    List<CachedObject> known = view.lastKnown().byIndex(BY_PRIMARY, key(primary));
+    Set<String> needed = Sets.union(Sets.filter(seenIn, this::isWanted), namespacesOf(known));
+    if (needed.isEmpty() || mapper.current().flatMap(snapshot -> snapshot.find(kind)).isEmpty()) {
       return List.of();
     }
     CacheStatus status = status();
-    if (status.isClusterWide()
-        || seen.stream().allMatch(object -> status.namespaces().contains(object.namespace()))) {
-      return seen;
+    if (status.isClusterWide() || status.namespaces().containsAll(needed)) {
+      return known;
     }
-    throw new KubernetesClientException(
+    throw cannotTell(primary);
+  }
+
+  private boolean isWanted(String namespace) {
+    return namespace.isEmpty() || Namespaces.areAll(namespaces) || namespaces.contains(namespace);
+  }
+
+  /** A cluster-scoped object counts as being in the empty one. */
+  static Set<String> namespacesOf(List<CachedObject> objects) {
+    return objects.stream().map(o -> nullToEmpty(o.namespace())).collect(toImmutableSet());
+  }
+
+  KubernetesClientException cannotTell(ResourceID primary) {
+    return new KubernetesClientException(
         "Cannot tell what has become of the %s objects of %s: %s"
-            .formatted(kind, key(primary), status.reason()));
+            .formatted(kind, key(primary), status().reason()));
   }
 
   /** Closes this for another to take over. The other cannot report what was deleted in between. */

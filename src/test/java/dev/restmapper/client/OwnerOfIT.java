@@ -25,6 +25,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("fabric8")
 class OwnerOfIT {
@@ -112,6 +114,19 @@ class OwnerOfIT {
 
     assertThat(client.ownerOf(CHILD, renewed)).isPresent();
     assertThat(client.ownerOf(CHILD, old)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"widgets", "things"})
+  void anOutdatedScopeDoesNotMakeAReferenceMalformed(String plural) {
+    HasMetadata clusterScopedChild = Crds.object("v1", "Node", null, "child");
+    assertThat(client.ownerOf(clusterScopedChild, install(Crds.widgets(group)))).isEmpty();
+    try (var outdated = MappedKubernetesClient.wrap(server.client("admin"))) {
+      outdated.mapper().snapshot();
+      Crds.uninstall(server.admin(), Crds.widgets(group));
+      OwnerReference renewed = install(Crds.of(group, "Widget", plural, false, "v1"));
+      assertThat(outdated.ownerOf(clusterScopedChild, renewed)).isPresent();
+    }
   }
 
   @Test

@@ -1,18 +1,25 @@
 package dev.restmapper.josdk;
 
 import dev.restmapper.support.Crds;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.javaoperatorsdk.operator.api.config.informer.Informer;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.Workflow;
 import io.javaoperatorsdk.operator.api.reconciler.dependent.Dependent;
+import io.javaoperatorsdk.operator.api.reconciler.dependent.DependentResource;
 import io.javaoperatorsdk.operator.api.reconciler.dependent.GarbageCollected;
 import io.javaoperatorsdk.operator.processing.GroupVersionKind;
 import io.javaoperatorsdk.operator.processing.dependent.Creator;
 import io.javaoperatorsdk.operator.processing.dependent.kubernetes.GenericKubernetesDependentResource;
 import io.javaoperatorsdk.operator.processing.dependent.kubernetes.KubernetesDependent;
 import io.javaoperatorsdk.operator.processing.dependent.kubernetes.KubernetesDependentResource;
+import io.javaoperatorsdk.operator.processing.dependent.workflow.Condition;
+import io.javaoperatorsdk.operator.processing.dependent.workflow.WorkflowBuilder;
+import java.lang.ref.WeakReference;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Operators that give each shop a widget of the same name, and note whether they did. */
 final class DependentOperators {
@@ -43,6 +50,49 @@ final class DependentOperators {
       dependents =
           @Dependent(type = Generic.class, activationCondition = KindUsableCondition.class))
   static final class GenericIfUsable extends WithDependent {}
+
+  /** The widget depends on something that a shop named "off" does not get. */
+  @Workflow(
+      dependents = {
+        @Dependent(name = "parent", type = Settings.class, reconcilePrecondition = NotOff.class),
+        @Dependent(
+            type = Generic.class,
+            dependsOn = "parent",
+            activationCondition = KindServedCondition.class)
+      })
+  static final class BehindAPrecondition extends WithDependent {}
+
+  /** It makes a new workflow, with a new dependent, in each reconcile. */
+  static final class Standalone extends WithDependent {
+    final List<WeakReference<Generic>> dependents = new CopyOnWriteArrayList<>();
+
+    @Override
+    Object look(Context<Shop> context) {
+      Generic dependent = new Generic();
+      dependents.add(new WeakReference<>(dependent));
+      WorkflowBuilder<Shop> workflow = new WorkflowBuilder<>();
+      workflow
+          .addDependentResourceAndConfigure(dependent)
+          .withActivationCondition(new KindServedCondition<>());
+      workflow.build().reconcile(context.getPrimaryResource(), context);
+      return super.look(context);
+    }
+  }
+
+  public static final class NotOff implements Condition<ConfigMap, Shop> {
+    @Override
+    public boolean isMet(DependentResource<ConfigMap, Shop> parent, Shop shop, Context<Shop> c) {
+      return !shop.getMetadata().getName().equals("off");
+    }
+  }
+
+  /** It only reads. */
+  public static final class Settings extends KubernetesDependentResource<ConfigMap, Shop>
+      implements GarbageCollected<Shop> {
+    public Settings() {
+      super(ConfigMap.class);
+    }
+  }
 
   @KubernetesDependent(informer = @Informer(name = "a name of its own"))
   public static final class Typed extends KubernetesDependentResource<Widget, Shop>

@@ -4,6 +4,8 @@ import static dev.restmapper.josdk.SourceOperator.putWidget;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.InstanceOfAssertFactories.THROWABLE;
 
 import dev.restmapper.client.MappedKubernetesClient;
 import dev.restmapper.mapping.GroupVersionKind;
@@ -11,6 +13,7 @@ import dev.restmapper.support.Crds;
 import dev.restmapper.support.Waits;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import io.fabric8.kubernetes.api.model.authorization.v1.SelfSubjectAccessReviewBuilder;
 import io.javaoperatorsdk.operator.api.reconciler.Constants;
 import io.javaoperatorsdk.operator.health.Status;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
@@ -198,11 +201,41 @@ class DynamicEventSourceTest extends OnTheMock {
     admin.resource(widgets).create();
     Shop shop = Shop.create(admin, "default", "a");
     putWidget(admin, widgets, "w", shop);
-    try (var operator = SourceOperator.typed().start(watching())) {
+    SourceOperator operator = SourceOperator.typed();
+    try (var running = operator.start(watching())) {
       operator.awaitSeen("a", List.of("w"));
       admin.resource(Crds.of(Widget.GROUP, "Widget", "widgets", true, "v2", "-v1")).patch();
       operator.awaitError("a");
       assertThat(operator.errors.get(0)).hasStackTraceContaining("Cannot tell what has become");
+
+      operator.controller.changeNamespaces("default", "second");
+      assertThatThrownBy(() -> operator.source.getSecondaryResources(shop))
+          .hasMessageContaining("Cannot tell what has become");
+    }
+  }
+
+  @Test
+  void aRefusalThatNoAccessReviewConfirmsIsNotAnEmptyAnswer() {
+    admin.resource(widgets).create();
+    putWidget(admin, widgets, "w", Shop.create(admin, "default", "a"));
+    try (var operator = SourceOperator.typed().start(stock())) {
+      operator.awaitSeen("a", List.of("w"));
+    }
+    String list = requests.stream().filter(r -> r.contains("/widgets?")).findFirst().orElseThrow();
+    server.expect().get().withPath(list.substring("GET ".length())).andReturn(403, "").once();
+    server
+        .expect()
+        .post()
+        .withPath("/apis/authorization.k8s.io/v1/selfsubjectaccessreviews")
+        .andReturn(
+            201,
+            new SelfSubjectAccessReviewBuilder().withNewStatus().withAllowed().endStatus().build())
+        .always();
+
+    try (var operator = SourceOperator.typed().start(stock())) {
+      Waits.until(() -> operator.lastSeenBy("a") != null);
+      assertThat(operator.errors).first(THROWABLE).hasStackTraceContaining("Cannot tell");
+      operator.awaitSeen("a", List.of("w"));
     }
   }
 

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Throwables;
 import dev.restmapper.client.MappedKubernetesClient;
+import dev.restmapper.josdk.DependentOperators.BehindAPrecondition;
 import dev.restmapper.josdk.DependentOperators.GenericIfServed;
+import dev.restmapper.josdk.DependentOperators.Standalone;
 import dev.restmapper.josdk.DependentOperators.TypedIfServed;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.support.Crds;
@@ -152,6 +154,50 @@ class KindServedConditionTest extends OnTheMock {
           .filteredOn(request -> request.matches("GET .*/widgets\\?.*"))
           .isNotEmpty()
           .allMatch(request -> request.contains("/namespaces/moved/"));
+
+      Shop.create(admin, "default", "b");
+      operator.restart();
+      operator.awaitSeen("b", true);
+      assertThat(requests).anyMatch(request -> request.matches("GET .*/default/widgets\\?.*"));
+    }
+  }
+
+  /** SDK 5.3.2 starts such a dependent's informer without asking its condition. */
+  @Test
+  void anAbsentKindBehindAFailedPreconditionHarmsNothing() {
+    Shop.create(admin, "default", "on");
+    Shop.create(admin, "second", "later");
+    try (ShopOperator operator = new BehindAPrecondition().start(watching())) {
+      operator.awaitSeen("on", false);
+      Shop.create(admin, "default", "off");
+      operator.awaitSeen("off", false);
+      operator.controller.changeNamespaces("default", "second");
+      operator.awaitSeen("later", false);
+      assertThat(operator.isHealthy()).isTrue();
+
+      admin.resource(Widget.crd("widgets")).create();
+      operator.awaitSeen("on", true);
+    }
+  }
+
+  @Test
+  void anInformerGoesWithItsKindAlsoWhenItsDependentHasBeenCollected() {
+    Shop shop = Shop.create(admin, "default", "a");
+    Standalone operator = new Standalone();
+    try (var running = operator.start(watching())) {
+      operator.awaitSeen("a", false);
+      admin.resource(Widget.crd("widgets")).create();
+      operator.awaitSeen("a", true);
+      var health = operator.controller.getControllerHealthInfo();
+      assertThat(health.informerEventSourceHealthIndicators()).hasSize(2);
+      Shop.label(admin, shop, "again");
+      Waits.until(
+          () -> {
+            System.gc();
+            return operator.dependents.get(1).refersTo(null);
+          });
+      admin.resource(Widget.crd("widgets")).delete();
+      Waits.until(() -> health.informerEventSourceHealthIndicators().size() == 1);
     }
   }
 

@@ -41,7 +41,8 @@ abstract class ShopOperator implements Reconciler<Shop>, AutoCloseable {
   /** It works in the default namespace, and closes the client. */
   ShopOperator start(
       KubernetesClient client, Consumer<ControllerConfigurationOverrider<Shop>> options) {
-    operator = new Operator(service -> service.withKubernetesClient(client));
+    operator =
+        new Operator(service -> service.withKubernetesClient(client).withCloseClientOnStop(false));
     controller =
         operator.register(
             this,
@@ -83,6 +84,11 @@ abstract class ShopOperator implements Reconciler<Shop>, AutoCloseable {
     awaitSeen(shop, "an error");
   }
 
+  void restart() {
+    operator.stop();
+    operator.start();
+  }
+
   boolean isHealthy() {
     return operator.getRuntimeInfo().isStarted()
         && operator.getRuntimeInfo().allEventSourcesAreHealthy();
@@ -91,5 +97,6 @@ abstract class ShopOperator implements Reconciler<Shop>, AutoCloseable {
   @Override
   public void close() {
     operator.stop();
+    operator.getKubernetesClient().close();
   }
 }
