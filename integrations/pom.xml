@@ -33,6 +33,7 @@
     <quarkus.version>3.33.2</quarkus.version>
     <boot3.version>3.5.16</boot3.version>
     <boot4.version>4.2.0</boot4.version>
+    <fabric8.version>7.9.0</fabric8.version>
     <assertj.version>3.27.7</assertj.version>
   </properties>
 

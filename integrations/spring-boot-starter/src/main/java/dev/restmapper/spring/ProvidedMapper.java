@@ -7,8 +7,8 @@ import org.springframework.beans.factory.BeanFactory;
 
 /** Finds the mapper that the meters and the health indicator are about. */
 final class ProvidedMapper {
-  /** The name of the starter's client bean. */
-  static final String CLIENT = "mappedKubernetesClient";
+  /** The name of the starter's client bean, which no bean of an application's would have. */
+  static final String CLIENT = "dev.restmapper.client";
 
   private ProvidedMapper() {}
 

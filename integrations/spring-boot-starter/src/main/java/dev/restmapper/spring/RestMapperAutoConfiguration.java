@@ -9,7 +9,6 @@ import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
@@ -35,15 +34,14 @@ public final class RestMapperAutoConfiguration {
   @Bean(ProvidedMapper.CLIENT)
   @Primary
   @Lazy(false)
-  @ConditionalOnBooleanProperty(name = "restmapper.enabled", matchIfMissing = true)
-  @Conditional(NoClientOfItsOwn.class)
+  @Conditional({Enabled.class, NoClientOfItsOwn.class})
   MappedKubernetesClient mappedKubernetesClient(
       BeanFactory beans, RestMapperProperties properties) {
     return MappedKubernetesClient.wrap(newClient(beans), properties::applyTo);
   }
 
   @Bean
-  @ConditionalOnBooleanProperty(name = "restmapper.enabled", havingValue = false)
+  @Conditional(Enabled.Not.class)
   @ConditionalOnMissingBean
   KubernetesClient stockKubernetesClient(BeanFactory beans) {
     return newClient(beans);
@@ -55,7 +53,7 @@ public final class RestMapperAutoConfiguration {
    */
   @Bean
   @Lazy
-  @ConditionalOnBooleanProperty(name = "restmapper.enabled", matchIfMissing = true)
+  @Conditional(Enabled.class)
   @ConditionalOnMissingBean
   DynamicRestMapper restMapper(KubernetesClient client, RestMapperProperties properties) {
     return client instanceof MappedKubernetesClient wrapped

@@ -37,14 +37,18 @@ class RestMapperProcessor {
 
   /** Quarkus's own extension for the client registers fabric8's models and service providers. */
   @BuildStep
-  void nativeImage(BuildProducer<ReflectiveClassBuildItem> reflective)
-      throws ClassNotFoundException {
-    Class<?>[] discoveryDocuments =
-        Class.forName("dev.restmapper.internal.wire.Wire").getDeclaredClasses();
-    reflective.produce(
-        ReflectiveClassBuildItem.builder(discoveryDocuments).methods().fields().build());
+  ReflectiveClassBuildItem discoveryDocuments() throws ClassNotFoundException {
+    return ReflectiveClassBuildItem.builder(
+            Class.forName("dev.restmapper.internal.wire.Wire").getDeclaredClasses())
+        .methods()
+        .fields()
+        .build();
+  }
+
+  /** The SDK makes a condition from the class in an annotation. */
+  @BuildStep
+  void conditions(BuildProducer<ReflectiveClassBuildItem> reflective) {
     if (QuarkusClassLoader.isClassPresentAtRuntime("io.javaoperatorsdk.operator.Operator")) {
-      // The SDK makes a condition from the class in an annotation.
       reflective.produce(
           ReflectiveClassBuildItem.builder(
                   "dev.restmapper.josdk.KindServedCondition",
