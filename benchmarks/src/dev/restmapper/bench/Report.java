@@ -50,6 +50,9 @@ public final class Report {
       report.lines.addAll(CacheRatios.measureOnARealServer());
     }
     report.lines.add("");
+    if (wanted.test("operator")) {
+      report.lines.addAll(OperatorStart.measure());
+    }
     if (wanted.test("jmh")) {
       report.table(run("(Lookup|Client)Benchmark", 6, 350));
       Files.writeString(folder.resolve("lookups.svg"), report.chart());

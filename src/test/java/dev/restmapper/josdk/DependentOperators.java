@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.javaoperatorsdk.operator.api.config.informer.Informer;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
 import io.javaoperatorsdk.operator.api.reconciler.Workflow;
 import io.javaoperatorsdk.operator.api.reconciler.dependent.Dependent;
 import io.javaoperatorsdk.operator.api.reconciler.dependent.DependentResource;
@@ -67,15 +68,15 @@ final class DependentOperators {
     final List<WeakReference<Generic>> dependents = new CopyOnWriteArrayList<>();
 
     @Override
-    Object look(Context<Shop> context) {
+    public UpdateControl<Shop> reconcile(Shop shop, Context<Shop> context) {
       Generic dependent = new Generic();
       dependents.add(new WeakReference<>(dependent));
       WorkflowBuilder<Shop> workflow = new WorkflowBuilder<>();
       workflow
           .addDependentResourceAndConfigure(dependent)
           .withActivationCondition(new KindServedCondition<>());
-      workflow.build().reconcile(context.getPrimaryResource(), context);
-      return super.look(context);
+      workflow.build().reconcile(shop, context);
+      return super.reconcile(shop, context);
     }
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.restmapper.client.MappedKubernetesClient;
 import dev.restmapper.josdk.DependentOperators.GenericIfUsable;
 import dev.restmapper.josdk.DependentOperators.TypedIfUsable;
+import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.support.Crds;
 import dev.restmapper.support.KubeApiServer;
 import dev.restmapper.support.Logs;
@@ -12,6 +13,7 @@ import dev.restmapper.support.Waits;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.rbac.RoleBindingBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -62,6 +64,7 @@ class OptionalKindIT {
   @AfterEach
   void stop() {
     tenants.forEach(tenant -> tenant.operator().close());
+    Crds.uninstall(admin, Shop.crd());
   }
 
   /** The dependents make their own widgets. */
@@ -70,6 +73,21 @@ class OptionalKindIT {
     tenants.stream()
         .filter(tenant -> tenant.operator() instanceof SourceOperator)
         .forEach(tenant -> SourceOperator.putWidget(admin, crd, "shop", tenant.shop()));
+  }
+
+  @Test
+  void anOperatorStartsAsSoonAsItsOwnCrdHasBeenAwaited() throws Exception {
+    MappedKubernetesClient client = MappedKubernetesClient.wrap(server.client("admin"));
+    var installed =
+        client.mapper().awaitKind(GroupVersionKind.of(Shop.class), Duration.ofMinutes(1));
+    client.mapper().snapshot();
+    assertThat(installed).isNotDone();
+    admin.resource(Shop.crd()).create();
+    installed.get();
+    try (ShopOperator operator = SourceOperator.typed().start(client)) {
+      Shop.create(admin, "default", "late");
+      operator.awaitSeen("late", List.of());
+    }
   }
 
   @Test
