@@ -21,6 +21,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: scripts/test
       - run: scripts/check-api
+      - run: mvn -B -q install -DskipTests && KUBEBUILDER_ASSETS=$(scripts/server-binaries) mvn -B -f integrations verify -Papps
       - run: scripts/test -Dgroups=any-server
         env:
           KUBERNETES_VERSION: 1.25.3

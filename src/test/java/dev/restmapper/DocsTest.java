@@ -19,7 +19,6 @@ class DocsTest {
   private static final Pattern JAVA = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
   private static final Pattern LINK = Pattern.compile("]\\((?!http)([^)#]*)(?:#([^)]*))?\\)");
 
-  /** The framework annotations stand in for those of Quarkus and Spring. */
   private static final String FRAME =
       """
       import static org.junit.jupiter.api.Assertions.*;
@@ -30,13 +29,13 @@ class DocsTest {
       import io.fabric8.kubernetes.api.model.ConfigMapBuilder; import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
       import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
       import io.fabric8.kubernetes.client.*; import io.fabric8.kubernetes.client.informers.*;
-      import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-      import io.javaoperatorsdk.operator.Operator; import io.javaoperatorsdk.operator.api.reconciler.Workflow;
+      import io.javaoperatorsdk.operator.Operator; import io.javaoperatorsdk.operator.api.reconciler.*;
+      import io.javaoperatorsdk.operator.processing.event.source.EventSource;
       import io.javaoperatorsdk.operator.api.reconciler.dependent.Dependent;
       import java.io.*; import java.time.*; import java.util.*;
       import org.junit.jupiter.api.Test; import org.junit.jupiter.api.extension.ExtendWith;
       class Snippet {
-        @interface Produces {} @interface Singleton {} @interface Bean {}
+        Reconciler<MonitoredService> reconciler;
         KubernetesClient client; DynamicRestMapper mapper; List<CustomResourceDefinition> crds;
         ResourceEventHandler<GenericKubernetesResource> handler;
         io.micrometer.core.instrument.MeterRegistry registry;
