@@ -89,7 +89,8 @@ final class KindEventSource<P extends HasMetadata> extends AbstractEventSource<R
   private void logLocked(List<Rights.Right> missing) {
     if (!warned && !missing.isEmpty()) {
       log.warn(
-          "{} is installed, but this operator leaves it alone until it is granted {}",
+          "{} is installed, but this operator leaves it alone until it is granted {}."
+              + " A dependent that writes needs its verbs for that too",
           kind.gvk(),
           Rights.ruleFor(missing));
     } else if (warned && missing.isEmpty()) {
