@@ -12,11 +12,14 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+/** One instance has the classes, so they leave the small heap with it. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ArchitectureTest {
-  private static final JavaClasses MAIN =
+  private final JavaClasses main =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .withImportOption(location -> !location.contains("test-classes"))
@@ -52,8 +55,8 @@ class ArchitectureTest {
 
   @Test
   void importsPointDown() {
-    assertThat(MAIN).isNotEmpty();
-    for (JavaClass type : MAIN) {
+    assertThat(main).isNotEmpty();
+    for (JavaClass type : main) {
       type.getDirectDependenciesFromSelf().stream()
           .filter(use -> use.getTargetClass().getPackageName().startsWith("dev.restmapper"))
           .forEach(
@@ -62,7 +65,7 @@ class ArchitectureTest {
                       .as(use.getDescription())
                       .isLessThanOrEqualTo(level(type)));
     }
-    slices().matching("dev.(**)").should().beFreeOfCycles().check(MAIN);
+    slices().matching("dev.(**)").should().beFreeOfCycles().check(main);
   }
 
   @Test
@@ -73,7 +76,7 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("..internal.refresh", "..internal.discovery")
-        .check(MAIN);
+        .check(main);
   }
 
   @Test
@@ -85,7 +88,7 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .haveNameMatching(
             "java\\.(net|nio\\.file|util\\.concurrent)\\..*|java\\.lang\\.(Thread|System)|java\\.time\\.(Clock|Instant)|org\\.slf4j\\..*")
-        .check(MAIN);
+        .check(main);
   }
 
   @ParameterizedTest
@@ -105,7 +108,7 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage(library)
-        .check(MAIN);
+        .check(main);
   }
 
   @Test
@@ -115,13 +118,13 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .resideInAnyPackage(
             "com.fasterxml.jackson.core..", "com.fasterxml.jackson.databind..", "tools.jackson..")
-        .check(MAIN);
+        .check(main);
   }
 
   @Test
   void publicSignaturesShowNoGuavaOrInternalType() {
     List<JavaClass> shown =
-        MAIN.stream()
+        main.stream()
             .filter(
                 type ->
                     type.getModifiers().contains(JavaModifier.PUBLIC)

@@ -1,10 +1,13 @@
 package dev.restmapper.internal.watch;
 
+import com.google.common.primitives.Bytes;
 import dev.restmapper.internal.wire.JsonBodies;
 import dev.restmapper.internal.wire.JsonNesting;
 import dev.restmapper.internal.wire.JsonSlice;
 import dev.restmapper.internal.wire.ReadFailure;
 import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +16,33 @@ import org.jspecify.annotations.Nullable;
  * the items of a list. Nothing is decoded here, so a piece may end in the middle of a character.
  */
 final class ObjectSplitter {
+  private static final int BLOCK_BYTES = 256 << 10;
+
   private final Consumer<JsonSlice> objects;
   private final JsonNesting nesting = new JsonNesting();
-  private @Nullable ByteArrayOutputStream unfinished;
+  private @Nullable Unfinished unfinished;
+
+  /** It is kept in blocks, as one buffer that doubles would need three times the size limit. */
+  private static final class Unfinished {
+    private final List<byte[]> blocks = new ArrayList<>();
+    private final ByteArrayOutputStream last = new ByteArrayOutputStream();
+    private long size;
+
+    void add(byte[] bytes, int from, int to) {
+      size += to - from;
+      checkSize(size);
+      if (last.size() >= BLOCK_BYTES) {
+        blocks.add(last.toByteArray());
+        last.reset();
+      }
+      last.write(bytes, from, to - from);
+    }
+
+    byte[] finish() {
+      blocks.add(last.toByteArray());
+      return blocks.size() == 1 ? blocks.get(0) : Bytes.concat(blocks.toArray(byte[][]::new));
+    }
+  }
 
   ObjectSplitter(Consumer<JsonSlice> objects) {
     this.objects = objects;
@@ -49,12 +76,11 @@ final class ObjectSplitter {
       return end;
     }
     int stop = end < 0 ? bytes.length : end;
-    ByteArrayOutputStream object = unfinished != null ? unfinished : new ByteArrayOutputStream();
-    checkSize((long) object.size() + stop - from);
-    object.write(bytes, from, stop - from);
+    Unfinished object = unfinished != null ? unfinished : new Unfinished();
+    object.add(bytes, from, stop);
     unfinished = end < 0 ? object : null;
     if (end >= 0) {
-      objects.accept(JsonSlice.of(object.toByteArray()));
+      objects.accept(JsonSlice.of(object.finish()));
     }
     return stop;
   }
