@@ -75,13 +75,14 @@ final class Owners {
       if (mapping == null) {
         return Optional.empty();
       }
-      // A cluster-scoped child's owner is looked for at cluster scope, in case the kind has moved.
+      // A cluster-scoped child's owner is looked for at cluster scope, in case its scope has
+      // changed.
       boolean inNamespace = mapping.isNamespaced() && Selection.isName(namespace);
-      if (mapping.equals(notServed) && mapping.isNamespaced() && !inNamespace) {
-        return Optional.empty();
-      }
       String action = "get an owner among " + mapping.gvr();
       if (mapping.equals(notServed)) {
+        if (mapping.isNamespaced() && !inNamespace) {
+          return Optional.empty();
+        }
         throw new KubernetesClientException(
             "Cannot " + action + ": it is listed, but its URL gives a 404 that names no object");
       }

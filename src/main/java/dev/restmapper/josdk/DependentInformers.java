@@ -25,8 +25,9 @@ import java.util.Set;
  *
  * <p>The SDK builds that informer once, right after the activation check and whatever its result.
  * For a generic dependent whose kind is absent that throws, and for any dependent it fixes the
- * plural and scope for good. So a kind that cannot be used gets a placeholder, and a change drops
- * the informer for the SDK to build again. An informer that the user has supplied is left alone.
+ * plural and scope for good. So a kind that cannot be used gets a placeholder, and a change retires
+ * the informer, so that the next check builds another. An informer that the user has supplied is
+ * left alone.
  */
 final class DependentInformers<P extends HasMetadata> {
   private record Address(GroupVersionResource resource, boolean namespaced) {}
@@ -94,8 +95,10 @@ final class DependentInformers<P extends HasMetadata> {
     // The SDK builds the informer under this lock.
     synchronized (owner) {
       Optional<InformerEventSource<R, P>> source = owner.eventSource();
-      boolean standsIn = source.filter(Placeholder.class::isInstance).isPresent();
-      if (standsIn ? usable : !usable || source.filter(retired::contains).isPresent()) {
+      boolean hasPlaceholder = source.filter(Placeholder.class::isInstance).isPresent();
+      boolean isRetired = source.filter(retired::contains).isPresent();
+      boolean outdated = usable ? hasPlaceholder || isRetired : !hasPlaceholder;
+      if (outdated) {
         source.ifPresent(retired::add);
         owner.setEventSource(usable ? null : new Placeholder<>(owner.name(), context));
       }

@@ -38,8 +38,6 @@ final class LiveSecondaries<P extends HasMetadata> {
   /** What the reviews said at the last tick. Only ticks use it. */
   private boolean hadRights;
 
-  private volatile Set<String> namespaces = Set.of();
-
   /** Null while the source is not running. */
   private volatile @Nullable Secondaries secondaries;
 
@@ -55,7 +53,7 @@ final class LiveSecondaries<P extends HasMetadata> {
     this.events = events;
     this.primaries = primaries;
     kind = new FollowedKind(client, OperatorMappers.of(client), gvk);
-    rights = new Rights(client, Rights.TO_WATCH, () -> namespaces);
+    rights = new Rights(client, Rights.TO_WATCH, () -> running().namespaces());
   }
 
   void start() {
@@ -72,7 +70,7 @@ final class LiveSecondaries<P extends HasMetadata> {
   }
 
   synchronized void moveTo(Set<String> others) {
-    if (secondaries != null && !others.equals(namespaces)) {
+    if (secondaries != null && !others.equals(secondaries.namespaces())) {
       openLocked(others);
     }
   }
@@ -81,7 +79,6 @@ final class LiveSecondaries<P extends HasMetadata> {
     boolean served = isKnownToBeServed();
     Secondaries old = secondaries;
     Secondaries next = new Secondaries(context.getClient(), kind, labelSelector, where, events);
-    namespaces = Set.copyOf(where);
     secondaries = next;
     try {
       if (served) {
@@ -159,7 +156,7 @@ final class LiveSecondaries<P extends HasMetadata> {
     seenIn.keySet().removeIf(primaries::isGone);
     Optional<RestMapping> mapping = kind.find();
     CacheState state = mapping.isEmpty() ? CacheState.ABSENT : running().awaitOutcome().state();
-    if (state == CacheState.SYNCED || Secondaries.OUT_OF_REACH.contains(state)) {
+    if (Secondaries.isSettled(state)) {
       primaries.reconcileUnlessTold(new Answer(mapping, state == CacheState.SYNCED));
     }
   }
@@ -182,7 +179,7 @@ final class LiveSecondaries<P extends HasMetadata> {
 
   private synchronized void reopen() {
     if (secondaries != null) {
-      openLocked(namespaces);
+      openLocked(secondaries.namespaces());
     }
   }
 
@@ -190,7 +187,7 @@ final class LiveSecondaries<P extends HasMetadata> {
   Status health() {
     Secondaries present = secondaries;
     CacheState state = present == null ? CacheState.UNWATCHED : present.status().state();
-    if (state == CacheState.SYNCED || Secondaries.OUT_OF_REACH.contains(state)) {
+    if (Secondaries.isSettled(state)) {
       return Status.HEALTHY;
     }
     return state == CacheState.STALLED && isListed() ? Status.UNHEALTHY : Status.UNKNOWN;

@@ -34,7 +34,7 @@ import java.util.concurrent.Semaphore;
  */
 final class Secondaries implements AutoCloseable {
   /** The states in which waiting would not bring a complete answer. */
-  static final ImmutableSet<CacheState> OUT_OF_REACH =
+  private static final ImmutableSet<CacheState> OUT_OF_REACH =
       Sets.immutableEnumSet(
           CacheState.ABSENT, CacheState.DENIED, CacheState.PARTIAL, CacheState.UNSUPPORTED);
 
@@ -86,6 +86,15 @@ final class Secondaries implements AutoCloseable {
     cache = builder.build();
     view = cache.view(kind);
     cache.subscribe(kind, new Handler());
+  }
+
+  /** Whether waiting would change nothing: the kind has been listed, or is out of reach. */
+  static boolean isSettled(CacheState state) {
+    return state == CacheState.SYNCED || OUT_OF_REACH.contains(state);
+  }
+
+  Set<String> namespaces() {
+    return namespaces;
   }
 
   private static String key(ResourceID primary) {
