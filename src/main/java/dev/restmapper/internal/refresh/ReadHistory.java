@@ -92,9 +92,7 @@ public final class ReadHistory {
           ReadScope.groups(after.unfinished().doubted()));
     }
     if (error != null && before.error() == null) {
-      log.warn(
-          "Cannot read API discovery; known kinds keep their last mappings: {}",
-          error.getMessage());
+      log.warn("Cannot read API discovery; any last mappings are kept: {}", error.getMessage());
     } else if (error == null && before.error() != null) {
       log.info("API discovery is readable again");
     }
