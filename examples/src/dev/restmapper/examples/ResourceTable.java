@@ -7,9 +7,7 @@ import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.PrintStream;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -30,10 +28,7 @@ final class ResourceTable {
       }
     }
     if (names.isEmpty()) {
-      Set<String> seen = new HashSet<>();
-      snapshot.mappings().stream()
-          .filter(m -> seen.add(m.gvr().resource() + "." + m.gvr().group()))
-          .forEach(found::add);
+      found.addAll(snapshot.preferred());
       snapshot.unavailableGroupVersions().forEach(down -> err.println("Could not read " + down));
     }
     List<List<String>> rows =

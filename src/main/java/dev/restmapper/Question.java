@@ -108,7 +108,12 @@ final class Question<T> {
 
   /** A new error, because the snapshot's may have been made on another thread than the caller's. */
   private static NoMatchException noMatch(NoMatchException e, @Nullable Duration retryAfter) {
-    String message = nullToEmpty(e.getMessage());
+    // A snapshot may never have come from a server. Here it has, so the hint can say so.
+    String message =
+        nullToEmpty(e.getMessage())
+            .replace(
+                "This snapshot has nothing in that group: is its CRD missing?",
+                "The server lists nothing in that group: is its CRD installed?");
     return e instanceof NoKindMatchException
         ? new NoKindMatchException(message, retryAfter)
         : new NoResourceMatchException(message, retryAfter);

@@ -7,12 +7,11 @@ import com.google.common.collect.Iterables;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.RestMapping;
 import dev.restmapper.support.KubeApiServer;
+import dev.restmapper.support.Kubectl;
 import dev.restmapper.support.Recordings;
 import dev.restmapper.support.Waits;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,7 +21,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.io.TempDir;
 
 /** {@code resolve} against real kubectl, on a cluster full of clashing names. */
 class KubectlIT {
@@ -32,7 +30,8 @@ class KubectlIT {
       Pattern.compile("https://127\\.0\\.0\\.1:\\d+(/apis?/[^\\s\"?]+/probe)");
 
   @Test
-  void resolveAgreesForEveryListedName(@TempDir Path cache) throws Exception {
+  void resolveAndPreferredAgreeForEveryListedName() {
+    Kubectl kubectl = new Kubectl(server);
     List<CustomResourceDefinition> crds =
         Recordings.JSON.unmarshal(
             new ByteArrayInputStream(Recordings.text("conformance/crds.yaml").getBytes(UTF_8)));
@@ -41,6 +40,7 @@ class KubectlIT {
       Waits.until(
           () ->
               mapper.refresh().mappings().containsAll(DiscoverySnapshot.fromCrds(crds).mappings()));
+      assertThat(mapper.snapshot().preferred()).map(Kubectl::row).isEqualTo(kubectl.apiResources());
       Set<String> names = new TreeSet<>();
       for (RestMapping m : mapper.snapshot().mappings()) {
         for (String name :
@@ -59,7 +59,7 @@ class KubectlIT {
                 + (ours.isNamespaced() ? "/namespaces/default/" : "/")
                 + ours.gvr().resource()
                 + "/probe";
-        String theirs = kubectlPath(name, cache);
+        String theirs = kubectlPath(kubectl, name);
         if (!path.equals(theirs)) {
           differences.put(name, path + " but kubectl " + theirs);
         }
@@ -74,19 +74,8 @@ class KubectlIT {
     }
   }
 
-  private static String kubectlPath(String name, Path cache) throws IOException {
-    Process kubectl =
-        new ProcessBuilder(
-                KubeApiServer.binary("kubectl").toString(),
-                "--kubeconfig=" + server.kubeconfig("admin"),
-                "--cache-dir=" + cache,
-                "-v=6",
-                "get",
-                name,
-                "probe")
-            .redirectErrorStream(true)
-            .start();
-    Matcher request = REQUEST.matcher(new String(kubectl.getInputStream().readAllBytes(), UTF_8));
+  private static String kubectlPath(Kubectl kubectl, String name) {
+    Matcher request = REQUEST.matcher(kubectl.run("-v=6", "get", name, "probe").output());
     return request.find() ? request.group(1) : "nothing";
   }
 }

@@ -1,9 +1,11 @@
 package dev.restmapper.mapping;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Sets;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -67,6 +69,35 @@ public final class DiscoverySnapshot implements RestMapper {
   /** {@return every mapping, in discovery order} */
   public List<RestMapping> mappings() {
     return index.mappings();
+  }
+
+  /**
+   * Lists the rows of {@code kubectl api-resources}.
+   *
+   * @return each resource once, in the best version that serves it, sorted by group and then by
+   *     plural
+   */
+  public List<RestMapping> preferred() {
+    return MappingIndex.oneForEachResource(mappings()).stream()
+        .sorted(
+            Comparator.comparing((RestMapping m) -> m.gvr().group())
+                .thenComparing(m -> m.gvr().resource()))
+        .toList();
+  }
+
+  /**
+   * Joins two snapshots, such as a cluster's and that of CRDs which are about to be installed.
+   * Where both have a resource, {@code other} wins: its mapping replaces this one's in the same
+   * version, and its versions are preferred to those that only this snapshot has.
+   *
+   * @param other the snapshot to add
+   * @return the mappings of both, this one's groups first; a group version that is unavailable in
+   *     either is unavailable in the result
+   */
+  public DiscoverySnapshot plus(DiscoverySnapshot other) {
+    return of(
+        MappingUnion.of(mappings(), other.mappings()),
+        Sets.union(unavailableGroupVersions(), other.unavailableGroupVersions()));
   }
 
   /** {@return the group versions that could not be read, such as {@code metrics.k8s.io/v1beta1}} */

@@ -63,7 +63,7 @@ final class Misses {
           Spelling.closest(name, group.isEmpty() ? index.mappings() : group, m -> m.gvk().kind());
     }
     if (near.isEmpty() && group.isEmpty()) {
-      return " The server lists nothing in that group: is its CRD installed?";
+      return " This snapshot has nothing in that group: is its CRD missing?";
     }
     return sentence(" Did you mean ", near.stream().map(m -> m.gvk().toString()), "?");
   }

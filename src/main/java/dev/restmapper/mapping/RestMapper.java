@@ -154,7 +154,8 @@ public interface RestMapper {
 
   /**
    * Chains mappers. The first that matches answers the whole call. Only a no-match falls through;
-   * an outage does not.
+   * an outage does not. A call that lists, such as {@link #category}, therefore shows one mapper's
+   * results only: use {@link DiscoverySnapshot#plus} to see those of both.
    *
    * @param mappers one or more, in the order to ask them
    * @return the chain

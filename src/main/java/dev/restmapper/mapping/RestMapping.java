@@ -1,7 +1,11 @@
 package dev.restmapper.mapping;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
@@ -10,7 +14,20 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What the server says of one resource in one version: its kind, names, scope and verbs. */
+/**
+ * What the server says of one resource in one version: its kind, names, scope and verbs. Jackson
+ * writes all of that as JSON, under the names of the accessors, and reads it back.
+ */
+@JsonPropertyOrder({
+  "gvk",
+  "gvr",
+  "namespaced",
+  "singular",
+  "shortNames",
+  "categories",
+  "verbs",
+  "subresources"
+})
 public final class RestMapping {
   private final GroupVersionKind gvk;
   private final GroupVersionResource gvr;
@@ -49,42 +66,69 @@ public final class RestMapping {
     return new Builder(gvk, plural, namespaced);
   }
 
+  @JsonCreator
+  static RestMapping fromJson(
+      @JsonProperty(value = "gvk", required = true) GroupVersionKind gvk,
+      @JsonProperty(value = "gvr", required = true) GroupVersionResource gvr,
+      @JsonProperty(value = "namespaced", required = true) boolean namespaced,
+      @JsonProperty("singular") @Nullable String singular,
+      @JsonProperty("shortNames") @Nullable List<String> shortNames,
+      @JsonProperty("categories") @Nullable List<String> categories,
+      @JsonProperty("verbs") @Nullable List<String> verbs,
+      @JsonProperty("subresources") @Nullable List<String> subresources) {
+    return builder(gvk, gvr.resource(), namespaced)
+        .singular(requireNonNullElse(singular, ""))
+        .shortNames(requireNonNullElse(shortNames, List.of()))
+        .categories(requireNonNullElse(categories, List.of()))
+        .verbs(requireNonNullElse(verbs, List.of()))
+        .subresources(requireNonNullElse(subresources, List.of()))
+        .build();
+  }
+
   /** {@return the group, version and kind} */
+  @JsonProperty("gvk")
   public GroupVersionKind gvk() {
     return gvk;
   }
 
   /** {@return the group, version and plural, which identify this mapping in a snapshot} */
+  @JsonProperty("gvr")
   public GroupVersionResource gvr() {
     return gvr;
   }
 
   /** {@return whether objects live in namespaces} */
+  @JsonProperty("namespaced")
   public boolean isNamespaced() {
     return namespaced;
   }
 
   /** {@return the singular name; the lower-cased kind if the server gives none} */
+  @JsonProperty("singular")
   public String singular() {
     return singular;
   }
 
   /** {@return the short names, such as {@code deploy}} */
+  @JsonProperty("shortNames")
   public List<String> shortNames() {
     return shortNames;
   }
 
   /** {@return the categories, such as {@code all}} */
+  @JsonProperty("categories")
   public List<String> categories() {
     return categories;
   }
 
   /** {@return the verbs that the resource supports, whatever the caller's rights} */
+  @JsonProperty("verbs")
   public Set<String> verbs() {
     return verbs;
   }
 
   /** {@return the names of the subresources, such as {@code status}} */
+  @JsonProperty("subresources")
   public Set<String> subresources() {
     return subresources;
   }
@@ -155,22 +199,22 @@ public final class RestMapping {
     /**
      * Sets the short names.
      *
-     * @param shortNames the names, in order
+     * @param shortNames the names, in order; one that is repeated counts once
      * @return this builder
      */
     public Builder shortNames(Collection<String> shortNames) {
-      this.shortNames = ImmutableList.copyOf(shortNames);
+      this.shortNames = ImmutableSet.copyOf(shortNames).asList();
       return this;
     }
 
     /**
      * Sets the categories.
      *
-     * @param categories the names, in order
+     * @param categories the names, in order; one that is repeated counts once
      * @return this builder
      */
     public Builder categories(Collection<String> categories) {
-      this.categories = ImmutableList.copyOf(categories);
+      this.categories = ImmutableSet.copyOf(categories).asList();
       return this;
     }
 

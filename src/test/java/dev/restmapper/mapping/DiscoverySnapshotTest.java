@@ -36,7 +36,7 @@ class DiscoverySnapshotTest {
     "apps/v1, Deploymnet, Did you mean apps/v1 Deployment?",
     "apps/v1, deployments, Did you mean apps/v1 Deployment?",
     "v1, Deployment, Did you mean apps/v1 Deployment or",
-    "absent.example.com/v1, Zzyzx, is its CRD installed?"
+    "absent.example.com/v1, Zzyzx, is its CRD missing?"
   })
   void aMissSaysWhatIsNear(String apiVersion, String kind, String hint) {
     NoKindMatchException e =

@@ -151,7 +151,7 @@ final class Documents implements Executor {
 
   private <T> T parse(String path, Reply reply, Class<T> type) {
     try {
-      return JsonBodies.parse(path, reply.body(), type);
+      return JsonBodies.parse("GET " + path, reply.body(), type);
     } catch (ReadFailure e) {
       throw e;
     } catch (IOException e) {

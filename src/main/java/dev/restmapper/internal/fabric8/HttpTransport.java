@@ -128,7 +128,7 @@ public final class HttpTransport implements Transport {
       if (add(buffers)) {
         stream.consume();
       } else {
-        reply.completeExceptionally(JsonBodies.tooLarge(path));
+        reply.completeExceptionally(JsonBodies.tooLarge("GET " + path));
       }
     }
 

@@ -77,7 +77,7 @@ public final class DiscoveryDocuments {
             "Current");
   }
 
-  private static Map<String, Object> aggregatedResource(RestMapping mapping) {
+  static Map<String, Object> aggregatedResource(RestMapping mapping) {
     GroupVersionKind gvk = mapping.gvk();
     return common(mapping)
         .put("resource", mapping.gvr().resource())

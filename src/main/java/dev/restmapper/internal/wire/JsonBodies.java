@@ -25,18 +25,19 @@ public final class JsonBodies {
   /**
    * Parses a JSON object.
    *
+   * @param source where it came from, such as {@code GET /apis}, for the error
    * @throws ReadFailure if it is other text, or past a limit
    * @throws IOException if it cannot be inflated
    * @throws RuntimeException if it is broken JSON
    */
-  public static <T> T parse(String path, ByteSource body, Class<T> type) throws IOException {
-    try (InputStream checked = check(path, body).openStream()) {
+  public static <T> T parse(String source, ByteSource body, Class<T> type) throws IOException {
+    try (InputStream checked = check(source, body).openStream()) {
       return JSON.unmarshal(checked, type);
     }
   }
 
   /** Returns the same bytes. fabric8 would parse text that is not a JSON object as YAML. */
-  private static ByteSource check(String path, ByteSource body) throws IOException {
+  private static ByteSource check(String source, ByteSource body) throws IOException {
     long size = 0;
     long values = 0;
     int first = -1;
@@ -51,12 +52,11 @@ public final class JsonBodies {
         values += countValues(chunk, count);
         size += count;
         if (size > MAX_BYTES) {
-          throw tooLarge(path);
+          throw tooLarge(source);
         }
         if (values > MAX_VALUES) {
           throw new ReadFailure(
-              "GET "
-                  + path
+              source
                   + " gave more than the limit of "
                   + MAX_VALUES
                   + " JSON objects and arrays, strings and other values");
@@ -74,7 +74,7 @@ public final class JsonBodies {
           first == '<'
               ? "an HTML page, perhaps from a proxy,"
               : first < 0 ? "an empty body" : "other text";
-      throw new ReadFailure("GET " + path + " gave " + what + " in place of JSON");
+      throw new ReadFailure(source + " gave " + what + " in place of JSON");
     }
     return size <= MAX_KEPT_BYTES ? ByteSource.concat(kept) : body;
   }
@@ -102,8 +102,8 @@ public final class JsonBodies {
     }
   }
 
-  public static ReadFailure tooLarge(String path) {
+  public static ReadFailure tooLarge(String source) {
     return new ReadFailure(
-        "GET " + path + " gave a body over the size limit of " + (MAX_BYTES >> 20) + " MiB");
+        source + " gave a body over the size limit of " + (MAX_BYTES >> 20) + " MiB");
   }
 }

@@ -2,6 +2,7 @@ package dev.restmapper.internal.wire;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The fields that we read from discovery documents. A server may leave out any of them. */
@@ -12,6 +13,7 @@ public final class Wire {
   @JsonIgnoreProperties(ignoreUnknown = true)
   public record Root(
       @Nullable String kind,
+      @Nullable String apiVersion,
       @Nullable List<@Nullable Group> items,
       @Nullable List<@Nullable LegacyGroup> groups,
       @Nullable List<@Nullable String> versions) {}
@@ -20,7 +22,8 @@ public final class Wire {
   public record Group(@Nullable Metadata metadata, @Nullable List<@Nullable Version> versions) {}
 
   @JsonIgnoreProperties(ignoreUnknown = true)
-  public record Metadata(@Nullable String name) {}
+  public record Metadata(
+      @Nullable String name, @Nullable Map<String, @Nullable String> annotations) {}
 
   @JsonIgnoreProperties(ignoreUnknown = true)
   public record Version(

@@ -24,7 +24,7 @@ public final class WireParser {
   private static final int MAX_RESOURCES = 100_000;
   private static final int MAX_NAMES = 400_000;
 
-  private final String path;
+  private final String source;
   private int versions;
   private int resources;
   private int names;
@@ -33,9 +33,9 @@ public final class WireParser {
   private @Nullable List<@Nullable String> lastVerbNames;
   private ImmutableSet<String> lastVerbs = ImmutableSet.of();
 
-  /** Creates a parser for the document at {@code path}. */
-  public WireParser(String path) {
-    this.path = path;
+  /** Creates a parser for one document; {@code source} is its path or another name for errors. */
+  public WireParser(String source) {
+    this.source = source;
   }
 
   /** The group versions of an aggregated root, in order. */
@@ -56,10 +56,14 @@ public final class WireParser {
   }
 
   private Contents aggregated(GroupVersion where, Wire.Version version) {
-    if ("Stale".equals(version.freshness())) {
-      return Contents.failed(
-          new ReadFailure("the server cannot reach its APIService, and lists it as Stale"));
-    }
+    return "Stale".equals(version.freshness())
+        ? Contents.failed(
+            new ReadFailure("the server cannot reach its APIService, and lists it as Stale"))
+        : resources(where, version);
+  }
+
+  /** What an aggregated group version lists, however fresh that is. */
+  Contents resources(GroupVersion where, Wire.Version version) {
     Map<String, RestMapping> byPlural = new LinkedHashMap<>();
     for (Wire.Resource resource : present(version.resources())) {
       String kind = resource.responseKind() == null ? null : resource.responseKind().kind();
@@ -106,14 +110,14 @@ public final class WireParser {
     return name.isEmpty() ? List.of() : present(listed);
   }
 
-  private @Nullable GroupVersion groupVersion(String group, @Nullable String version) {
+  @Nullable GroupVersion groupVersion(String group, @Nullable String version) {
     checkLimit(++versions, MAX_VERSIONS, "group versions");
     return GroupVersion.ifSafe(group, version);
   }
 
   private void checkLimit(int count, int limit, String what) {
     if (count > limit) {
-      throw new ReadFailure("GET " + path + " gave more than the limit of " + limit + " " + what);
+      throw new ReadFailure(source + " gave more than the limit of " + limit + " " + what);
     }
   }
 
@@ -202,7 +206,7 @@ public final class WireParser {
     return sets.computeIfAbsent(listed, key -> ImmutableSet.copyOf(present(key)));
   }
 
-  private static <T> List<T> present(@Nullable List<@Nullable T> list) {
+  static <T> List<T> present(@Nullable List<@Nullable T> list) {
     if (list == null) {
       return List.of();
     }
