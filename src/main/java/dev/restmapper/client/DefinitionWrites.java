@@ -3,9 +3,6 @@ package dev.restmapper.client;
 import static com.google.common.base.Strings.nullToEmpty;
 
 import dev.restmapper.internal.wire.ApiPath;
-import dev.restmapper.mapping.DiscoverySnapshot;
-import dev.restmapper.mapping.RestMapping;
-import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.List;
@@ -72,24 +69,11 @@ final class DefinitionWrites {
       if (crd && deleted) {
         written.crdDeleted(first, group);
       } else if (crd) {
-        written.crdWritten(first, group, coming ? servedBy(object, serialization) : List.of());
+        written.crdWritten(
+            first, group, coming ? DeclaredCrd.of(object, serialization).served() : List.of());
       } else {
         written.apiServiceWritten(first, group, coming);
       }
-    }
-  }
-
-  /** What a CRD, typed or not, would serve. Nothing if it is invalid: the server will say why. */
-  static List<RestMapping> servedBy(Object crd, KubernetesSerialization serialization) {
-    try {
-      return DiscoverySnapshot.fromCrds(
-              List.of(
-                  crd instanceof CustomResourceDefinition typed
-                      ? typed
-                      : serialization.convertValue(crd, CustomResourceDefinition.class)))
-          .mappings();
-    } catch (RuntimeException invalid) {
-      return List.of();
     }
   }
 }

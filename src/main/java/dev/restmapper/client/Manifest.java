@@ -1,116 +1,156 @@
 package dev.restmapper.client;
 
+import static com.google.common.base.Strings.isNullOrEmpty;
 import static com.google.common.base.Strings.nullToEmpty;
+import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.CharMatcher;
+import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.NoKindMatchException;
 import dev.restmapper.mapping.NoMatchException;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import io.fabric8.kubernetes.client.utils.KubernetesResourceUtil;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The items of a list, and the kinds that its own CRDs define. */
+/** The items of a list, and how they depend on each other. It knows nothing of any server. */
 final class Manifest {
-  private record Definition(int index, RestMapping mapping) {}
+  /** What an item is to the others. A write goes down this list, and a delete goes up. */
+  enum Role {
+    /** A CRD whose kind another item has. */
+    DEFINITION,
+    /** A Namespace that another item is in. */
+    NAMESPACE,
+    PLAIN
+  }
+
+  private static final GroupKind CRD =
+      new GroupKind("apiextensions.k8s.io", "CustomResourceDefinition");
+  private static final GroupKind NAMESPACE = new GroupKind("", "Namespace");
 
   private final List<HasMetadata> items;
-  private final Router router;
-  private final Map<List<String>, Definition> definitions = new HashMap<>();
+  private final Map<Integer, DeclaredCrd> crdsByIndex = new LinkedHashMap<>();
+  private final Map<GroupVersionKind, RestMapping> defined = new HashMap<>();
+  private final Set<GroupKind> usedKinds = new HashSet<>();
+  private final Set<String> usedNamespaces = new HashSet<>();
 
-  Manifest(List<HasMetadata> items, Router router, KubernetesSerialization serialization) {
+  /** Takes the items, and the namespace that the operation gives to those which name none. */
+  Manifest(
+      List<HasMetadata> items, @Nullable String namespace, KubernetesSerialization serialization) {
     this.items = items;
-    this.router = router;
+    usedNamespaces.add(nullToEmpty(namespace));
     for (int i = 0; i < items.size(); i++) {
-      if (key(items.get(i))
-          .equals(List.of("apiextensions.k8s.io/v1", "CustomResourceDefinition"))) {
-        for (RestMapping mapping : DefinitionWrites.servedBy(items.get(i), serialization)) {
-          definitions.putIfAbsent(
-              List.of(mapping.gvk().apiVersion(), mapping.gvk().kind()),
-              new Definition(i, mapping));
-        }
+      HasMetadata item = items.get(i);
+      usedKinds.add(kindOf(item).groupKind());
+      usedNamespaces.add(nullToEmpty(KubernetesResourceUtil.getNamespace(item)));
+      if (kindOf(item).groupKind().equals(CRD)) {
+        DeclaredCrd crd = DeclaredCrd.of(item, serialization);
+        crdsByIndex.put(i, crd);
+        crd.served().forEach(mapping -> defined.putIfAbsent(mapping.gvk(), mapping));
       }
     }
   }
 
-  private static List<String> key(HasMetadata item) {
-    return List.of(nullToEmpty(item.getApiVersion()), nullToEmpty(item.getKind()));
+  /** The kind as the item spells it, even if that is malformed. */
+  static GroupVersionKind kindOf(HasMetadata item) {
+    String apiVersion = nullToEmpty(item.getApiVersion());
+    int slash = apiVersion.indexOf('/');
+    return new GroupVersionKind(
+        apiVersion.substring(0, Math.max(0, slash)),
+        apiVersion.substring(slash + 1),
+        nullToEmpty(item.getKind()));
   }
 
   List<HasMetadata> items() {
     return items;
   }
 
-  boolean defines(HasMetadata item) {
-    return definitions.containsKey(key(item));
+  /** How a CRD in this list would serve the item, if one would. */
+  Optional<RestMapping> definitionOf(HasMetadata item) {
+    return Optional.ofNullable(defined.get(kindOf(item)));
   }
 
-  /** Asks the server, and then this list's CRDs. Null means that the item's class is followed. */
-  @Nullable ResourceDefinitionContext resolve(HasMetadata item, Router.Patience patience) {
-    try {
-      return router.contextFor(item, patience);
-    } catch (NoMatchException e) {
-      Definition definition = definitions.get(key(item));
-      if (definition == null) {
-        throw withDefinedKinds(e, item);
-      }
-      return definition.mapping().toContext();
+  /** What the item at an index would serve, if it is a CRD. */
+  List<RestMapping> servedBy(int index) {
+    DeclaredCrd crd = crdsByIndex.get(index);
+    return crd == null ? List.of() : crd.served();
+  }
+
+  Role roleOf(int index) {
+    DeclaredCrd crd = crdsByIndex.get(index);
+    if (crd != null && usedKinds.contains(crd.kind())) {
+      return Role.DEFINITION;
     }
+    HasMetadata item = items.get(index);
+    return kindOf(item).groupKind().equals(NAMESPACE)
+            && usedNamespaces.contains(KubernetesResourceUtil.getName(item))
+        ? Role.NAMESPACE
+        : Role.PLAIN;
   }
 
-  /** The mapper's hint knows only the server, which does not have this list's CRDs yet. */
-  private NoMatchException withDefinedKinds(NoMatchException miss, HasMetadata item) {
-    String defined =
-        definitions.values().stream()
-            .map(definition -> definition.mapping().gvk())
-            .filter(gvk -> nullToEmpty(item.getApiVersion()).startsWith(gvk.group() + "/"))
-            .map(GroupVersionKind::toString)
-            .filter(CharMatcher.inRange(' ', '~')::matchesAllOf)
+  /** The indexes of the items, by role and then in the list's order. */
+  List<Integer> order(Comparator<Role> roles) {
+    return IntStream.range(0, items.size())
+        .boxed()
+        .sorted(Comparator.comparing(this::roleOf, roles))
+        .toList();
+  }
+
+  /** Throws if an item lacks a name that it needs. Without one, a delete takes the collection. */
+  void checkNames(Predicate<HasMetadata> needsOne) {
+    Faults faults = new Faults();
+    for (int i = 0; i < items.size(); i++) {
+      HasMetadata item = items.get(i);
+      if (isNullOrEmpty(KubernetesResourceUtil.getName(item)) && needsOne.test(item)) {
+        faults.add("item " + (i + 1) + " (" + kindOf(item) + ") has no name");
+      }
+    }
+    faults.throwIfAny();
+  }
+
+  /** Adds what this list knows to a miss. The mapper's hint knows only the server. */
+  NoMatchException explain(NoMatchException miss, HasMetadata item) {
+    GroupVersionKind wanted = kindOf(item);
+    List<DeclaredCrd> near =
+        crdsByIndex.values().stream()
+            .filter(
+                crd ->
+                    crd.kind().group().equals(wanted.group())
+                        || crd.kind().kind().equals(wanted.kind()))
+            .toList();
+    String fault =
+        near.stream()
+            .filter(crd -> crd.kind().kind().isEmpty() || crd.kind().kind().equals(wanted.kind()))
+            .map(DeclaredCrd::fault)
+            .filter(text -> !text.isEmpty())
+            .findFirst()
+            .orElse("");
+    String served =
+        near.stream()
+            .flatMap(crd -> crd.served().stream())
+            .map(mapping -> mapping.gvk().toString())
             .sorted()
             .limit(10)
-            .collect(Collectors.joining(", "));
-    return defined.isEmpty()
-        ? miss
-        : new NoKindMatchException(
-            miss.getMessage() + " The CRDs in this list define " + defined + ".",
-            miss.retryAfter().orElse(null));
-  }
-
-  /**
-   * The indexes of the items: the CRDs that other items need, then the rest in the list's order.
-   */
-  List<Integer> writeOrder() {
-    Set<Integer> order = new LinkedHashSet<>();
-    items.stream()
-        .map(item -> definitions.get(key(item)))
-        .filter(Objects::nonNull)
-        .map(Definition::index)
-        .sorted()
-        .forEach(order::add);
-    IntStream.range(0, items.size()).forEach(order::add);
-    return List.copyOf(order);
-  }
-
-  /** Throws if an item's kind would exist only once this list has really been written. */
-  void checkDryRun() {
-    for (HasMetadata item : items) {
-      if (defines(item) && router.mapper().find(GroupVersionKind.of(item)).isEmpty()) {
-        throw new NoKindMatchException(
-            "A dry run cannot check "
-                + GroupVersionKind.of(item)
-                + ": its CRD is in the same list, and a dry run does not install it. Apply the CRD first.",
-            null);
-      }
+            .collect(joining(", "));
+    if (fault.isEmpty() && served.isEmpty()) {
+      return miss;
     }
+    return new NoKindMatchException(
+        fault.isEmpty()
+            ? miss.getMessage() + " The CRDs in this list define " + Faults.oneLine(served) + "."
+            : "The CRD in this list cannot serve %s. %s."
+                .formatted(Faults.oneLine(wanted.toString()), fault),
+        miss.retryAfter().orElse(null));
   }
 }

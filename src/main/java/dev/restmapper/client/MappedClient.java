@@ -1,5 +1,6 @@
 package dev.restmapper.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ticker;
@@ -12,6 +13,7 @@ import io.fabric8.kubernetes.api.model.KubernetesResourceList;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.MixedOperation;
+import io.fabric8.kubernetes.client.dsl.NamespaceListVisitFromServerGetDeleteRecreateWaitApplicable;
 import io.fabric8.kubernetes.client.dsl.NamespaceableResource;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
@@ -22,6 +24,8 @@ import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.impl.BaseClient;
 import io.fabric8.kubernetes.client.impl.KubernetesClientImpl;
 import io.fabric8.kubernetes.client.impl.NamespaceableResourceAdapter;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +67,7 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
 
   static MappedClient wrap(KubernetesClient client, DynamicRestMapper mapper) {
     KubernetesClientImpl base = unwrap(client);
-    WrittenKinds written = new WrittenKinds(mapper, Ticker.systemTicker());
+    WrittenKinds written = new WrittenKinds(base, mapper, Ticker.systemTicker());
     NotServedLimiter notServed = new NotServedLimiter(mapper, Ticker.systemTicker());
     HttpClient http =
         base.getHttpClient()
@@ -164,6 +168,18 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
   public NamespaceVisitFromServerGetWatchDeleteRecreateWaitApplicableListImpl resourceListFor(
       Object items) {
     return new MappedResourceList(HasMetadataOperationsImpl.defaultContext(this).withItem(items));
+  }
+
+  @Override
+  public NamespaceListVisitFromServerGetDeleteRecreateWaitApplicable<HasMetadata> load(
+      InputStream in) {
+    return resourceListFor(ManifestItems.parse(in, getKubernetesSerialization()));
+  }
+
+  @Override
+  public NamespaceListVisitFromServerGetDeleteRecreateWaitApplicable<HasMetadata> resourceList(
+      String text) {
+    return load(new ByteArrayInputStream(text.getBytes(UTF_8)));
   }
 
   /** {@code supports(Class)} comes here too, unless a mock server's predicate answers it. */

@@ -1,6 +1,9 @@
 package dev.restmapper.client;
 
-import com.google.common.base.Suppliers;
+import static com.google.common.base.Strings.isNullOrEmpty;
+
+import dev.restmapper.client.ListRoutes.Route;
+import dev.restmapper.internal.wire.Releases;
 import io.fabric8.kubernetes.api.builder.Visitor;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceBuilder;
@@ -8,18 +11,26 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.StatusDetails;
 import io.fabric8.kubernetes.client.dsl.ListVisitFromServerGetDeleteRecreateWaitApplicable;
 import io.fabric8.kubernetes.client.dsl.NamespaceableResource;
-import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.internal.NamespaceVisitFromServerGetWatchDeleteRecreateWaitApplicableListImpl;
 import io.fabric8.kubernetes.client.dsl.internal.OperationContext;
+import io.fabric8.kubernetes.client.impl.BaseClient;
+import io.fabric8.kubernetes.client.utils.KubernetesResourceUtil;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What {@code load} and {@code resourceList} return: a list that may hold its own items' CRDs. */
 class MappedResourceList
@@ -40,38 +51,77 @@ class MappedResourceList
     return operation.clientInWriteContext(MappedClient.class);
   }
 
-  private Manifest manifest(MappedClient client) {
-    return new Manifest(items(), client.router(), client.getKubernetesSerialization());
+  private KubernetesSerialization serialization() {
+    return operation.getClient().adapt(BaseClient.class).getKubernetesSerialization();
   }
 
-  /** Resolves each item at its turn, so that a caller can write a CRD and then reach its kind. */
+  @Override
+  protected List<HasMetadata> asHasMetadata(@Nullable Object given) {
+    return ManifestItems.of(given, serialization()).get();
+  }
+
+  private Manifest manifest() {
+    return new Manifest(items(), operation.getNamespace(), serialization());
+  }
+
+  /** The manifest for a verb that addresses each object by its name. */
+  private Manifest namedItems() {
+    Manifest manifest = manifest();
+    manifest.checkNames(item -> true);
+    return manifest;
+  }
+
+  /** The manifest for a create, where the server can make up a name, and a review needs none. */
+  private Manifest newItems() {
+    Manifest manifest = manifest();
+    manifest.checkNames(
+        item ->
+            (item.getMetadata() == null || isNullOrEmpty(item.getMetadata().getGenerateName()))
+                && (manifest.definitionOf(item).isPresent() || isKnownToBeStored(item)));
+    return manifest;
+  }
+
+  private static boolean isKnownToBeStored(HasMetadata item) {
+    return Releases.newest().mappings().stream()
+        .anyMatch(m -> m.gvk().equals(Manifest.kindOf(item)) && m.verbs().contains("get"));
+  }
+
+  /** Resolves each kind at its turn, so that a caller can write a CRD and then reach its kind. */
   @Override
   public Stream<NamespaceableResource<HasMetadata>> resources() {
-    return resolved(Router.Patience.AWAIT_WRITTEN);
-  }
-
-  /** Resolves every item now, and never waits. Reads and waits come through here. */
-  @Override
-  public List<NamespaceableResource<HasMetadata>> getResources() {
-    return resolved(Router.Patience.NONE).collect(Collectors.toCollection(ArrayList::new));
-  }
-
-  private Stream<NamespaceableResource<HasMetadata>> resolved(Router.Patience patience) {
-    MappedClient client = client();
-    Manifest manifest = manifest(client);
-    return manifest.items().stream()
-        .map(item -> client.resource(item, manifest.resolve(item, patience)));
+    Manifest manifest = manifest();
+    ListRoutes lookups = new ListRoutes(client(), manifest);
+    PerKind<Route> routes =
+        new PerKind<>(item -> lookups.toAnything(item, Router.Patience.AWAIT_WRITTEN));
+    return IntStream.range(0, manifest.items().size())
+        .mapToObj(
+            index -> {
+              manifest.servedBy(index).forEach(mapping -> routes.forget(mapping.gvk()));
+              HasMetadata item = manifest.items().get(index);
+              return routes.of(item).to(item);
+            });
   }
 
   @Override
   public List<HasMetadata> create() {
-    return write(Resource::create);
+    return write(newItems(), (route, item) -> route.to(withoutResourceVersion(item)).create());
+  }
+
+  /** As in kubectl, this lets a list that was saved from a server be created again. */
+  private HasMetadata withoutResourceVersion(HasMetadata item) {
+    if (isNullOrEmpty(KubernetesResourceUtil.getResourceVersion(item))) {
+      return item;
+    }
+    HasMetadata copy = serialization().clone(item);
+    copy.getMetadata().setResourceVersion(null);
+    return copy;
   }
 
   @Override
   @SuppressWarnings("deprecation") // Users still call it.
   public List<HasMetadata> createOrReplace() {
-    List<HasMetadata> results = write(Resource::createOrReplace);
+    List<HasMetadata> results =
+        write(newItems(), (route, item) -> route.to(item).createOrReplace());
     results.removeIf(Objects::isNull);
     return results;
   }
@@ -79,54 +129,90 @@ class MappedResourceList
   @Override
   @SuppressWarnings("deprecation") // Users still call it.
   public List<HasMetadata> replace() {
-    return write(Resource::replace);
+    return write(namedItems(), (route, item) -> route.to(item).replace());
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Users still call it.
+  public List<HasMetadata> replaceStatus() {
+    return write(namedItems(), (route, item) -> route.to(item).replaceStatus());
   }
 
   @Override
   public List<HasMetadata> update() {
-    return write(Resource::update);
+    return write(namedItems(), (route, item) -> route.to(item).update());
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Users still call it.
+  public List<HasMetadata> updateStatus() {
+    return write(namedItems(), (route, item) -> route.to(item).updateStatus());
   }
 
   @Override
   public List<HasMetadata> serverSideApply() {
-    return write(Resource::serverSideApply);
+    return write(namedItems(), (route, item) -> route.to(item).serverSideApply());
   }
 
-  private List<HasMetadata> write(Function<Resource<HasMetadata>, HasMetadata> action) {
-    MappedClient client = client();
-    Manifest manifest = manifest(client);
-    Router.Patience patience =
-        operation.getDryRun() ? Router.Patience.NONE : Router.Patience.AWAIT_WRITTEN;
-    if (operation.getDryRun()) {
-      manifest.checkDryRun();
-    }
-    // Every other item is resolved before any write, so that a mistyped kind writes nothing.
-    List<HasMetadata> items = manifest.items();
-    List<Supplier<Resource<HasMetadata>>> targets = new ArrayList<>();
-    for (HasMetadata item : items) {
-      if (manifest.defines(item)) {
-        // If discovery is down, that too is better found out now.
-        manifest.resolve(item, Router.Patience.NONE);
-        targets.add(() -> client.resource(item, client.router().contextFor(item, patience)));
-      } else {
-        targets.add(Suppliers.ofInstance(client.resource(item, manifest.resolve(item, patience))));
-      }
-    }
-    List<HasMetadata> results = new ArrayList<>(items);
-    manifest
-        .writeOrder()
-        .forEach(index -> results.set(index, action.apply(targets.get(index).get())));
-    return results;
+  private List<HasMetadata> write(
+      Manifest manifest, BiFunction<Route, HasMetadata, HasMetadata> verb) {
+    return new ListWrite(client(), manifest, operation.getDryRun()).run(verb);
+  }
+
+  /** Resolves every kind at once: an outage then changes nothing, and no CRD has gone yet. */
+  private PerKind<Optional<Route>> existing(Manifest manifest) {
+    PerKind<Optional<Route>> routes = new PerKind<>(new ListRoutes(client(), manifest)::toExisting);
+    manifest.items().forEach(routes::of);
+    return routes;
   }
 
   @Override
+  public List<HasMetadata> get() {
+    Manifest manifest = namedItems();
+    PerKind<Optional<Route>> routes = existing(manifest);
+    return manifest.items().stream()
+        .map(item -> routes.of(item).map(route -> route.to(item).get()).orElse(null))
+        .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  /** Objects go before their Namespace and their CRD, which would take them without the options. */
+  @Override
   public List<StatusDetails> delete() {
-    Manifest manifest = manifest(client());
-    return new Deletion(
-            operation,
-            getResources(),
-            manifest.items().stream().filter(item -> !manifest.defines(item)).toList())
-        .delete();
+    Manifest manifest = namedItems();
+    PerKind<Optional<Route>> routes = existing(manifest);
+    Map<Integer, List<StatusDetails>> replies = new TreeMap<>();
+    for (int index : manifest.order(Comparator.reverseOrder())) {
+      HasMetadata item = manifest.items().get(index);
+      routes.of(item).ifPresent(route -> replies.put(index, route.to(item).delete()));
+    }
+    List<StatusDetails> deleted = new ArrayList<>();
+    replies.values().forEach(deleted::addAll);
+    if (operation.getTimeout() > 0) {
+      Set<String> uids = deleted.stream().map(StatusDetails::getUid).collect(Collectors.toSet());
+      // A deleted CRD's objects cannot be watched, and are gone when it is.
+      List<HasMetadata> watchable =
+          manifest.items().stream().filter(item -> manifest.definitionOf(item).isEmpty()).toList();
+      newWait(
+              manifest,
+              found -> found == null || !uids.contains(found.getMetadata().getUid()),
+              operation.getTimeout(),
+              operation.getTimeoutUnit())
+          .run(watchable, routes);
+    }
+    return deleted;
+  }
+
+  @Override
+  public List<HasMetadata> waitUntilCondition(
+      Predicate<HasMetadata> condition, long amount, TimeUnit unit) {
+    Manifest manifest = namedItems();
+    return newWait(manifest, condition, amount, unit).run(manifest.items(), existing(manifest));
+  }
+
+  private ListWait newWait(
+      Manifest manifest, Predicate<@Nullable HasMetadata> condition, long amount, TimeUnit unit) {
+    MappedClient client = client();
+    return new ListWait(client.mapper(), new ListRoutes(client, manifest), condition, amount, unit);
   }
 
   /** fabric8 would look each generic item up, only to get a builder for it. */
@@ -152,33 +238,5 @@ class MappedResourceList
       }
     }
     return newInstance(operation.withItem(visited));
-  }
-
-  /** fabric8's own delete, on items that were resolved while their CRDs still existed. */
-  private static final class Deletion
-      extends NamespaceVisitFromServerGetWatchDeleteRecreateWaitApplicableListImpl {
-    private final List<NamespaceableResource<HasMetadata>> resolved;
-    private final MappedResourceList watchable;
-
-    Deletion(
-        OperationContext operation,
-        List<NamespaceableResource<HasMetadata>> resolved,
-        List<HasMetadata> watchable) {
-      super(operation);
-      this.resolved = resolved;
-      this.watchable = new MappedResourceList(operation.withItem(watchable));
-    }
-
-    @Override
-    public Stream<NamespaceableResource<HasMetadata>> resources() {
-      return resolved.stream();
-    }
-
-    /** A deleted CRD's objects cannot be watched, and are gone when it is. */
-    @Override
-    public List<HasMetadata> waitUntilCondition(
-        Predicate<HasMetadata> condition, long amount, TimeUnit unit) {
-      return watchable.waitUntilCondition(condition, amount, unit);
-    }
   }
 }

@@ -2,7 +2,6 @@ package dev.restmapper.client;
 
 import static com.google.common.base.Strings.isNullOrEmpty;
 import static com.google.common.base.Strings.nullToEmpty;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.common.cache.CacheBuilder;
 import dev.restmapper.DynamicRestMapper;
@@ -21,7 +20,6 @@ import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.Optional;
 import java.util.Set;
@@ -31,8 +29,6 @@ import java.util.Set;
  * outdated mapping, or from a miss that was answered without a read.
  */
 final class Owners {
-  private static final Duration LONGEST_WAIT_FOR_A_READ = Duration.ofSeconds(2);
-
   private record Owner(GroupKind kind, String uid) {}
 
   private final DynamicRestMapper mapper;
@@ -105,23 +101,14 @@ final class Owners {
 
   private Optional<RestMapping> mappingOf(GroupVersionKind kind, String uid) {
     Owner owner = new Owner(kind.groupKind(), uid);
-    Duration waited = Duration.ZERO;
-    while (true) {
-      try {
-        return Optional.of(inBestVersion(kind));
-      } catch (NoMatchException miss) {
-        Duration untilRead = miss.retryAfter().orElse(null);
-        if (untilRead == null || gone.contains(owner)) {
-          gone.add(owner);
-          return Optional.empty();
-        }
-        waited = waited.plus(untilRead);
-        if (waited.compareTo(LONGEST_WAIT_FOR_A_READ) > 0) {
-          throw new DiscoveryUnavailableException(
-              "Cannot tell whether " + kind + " is absent: the reload limit allows no read", null);
-        }
-        sleep(untilRead);
-      }
+    try {
+      return Optional.of(
+          gone.contains(owner)
+              ? inBestVersion(kind)
+              : ProvenLookups.run(kind, () -> inBestVersion(kind)));
+    } catch (NoMatchException absent) {
+      gone.add(owner);
+      return Optional.empty();
     }
   }
 
@@ -132,15 +119,6 @@ final class Owners {
       return mapper.current().flatMap(snapshot -> snapshot.find(kind)).orElse(preferred);
     } catch (DiscoveryUnavailableException versionIsDown) {
       return preferred;
-    }
-  }
-
-  private static void sleep(Duration time) {
-    try {
-      NANOSECONDS.sleep(time.toNanos());
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new DiscoveryUnavailableException("Interrupted while waiting for API discovery", e);
     }
   }
 }

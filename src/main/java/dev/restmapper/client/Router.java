@@ -74,12 +74,18 @@ final class Router {
           "Cannot address an object without its apiVersion and kind");
     }
     try {
-      if (patience == Patience.AWAIT_WRITTEN && !written.isEmpty()) {
-        written.await(GroupVersionKind.of(apiVersion, kind));
+      if (!written.isEmpty()) {
+        awaitWritten(GroupVersionKind.of(apiVersion, kind), patience);
       }
-      return mapper.mappingFor(apiVersion, kind).toContext();
+      return listedOrRegistered(apiVersion, kind);
     } catch (IllegalArgumentException e) {
       throw new KubernetesClientException(e.getMessage(), e);
+    }
+  }
+
+  private ResourceDefinitionContext listedOrRegistered(String apiVersion, String kind) {
+    try {
+      return mapper.mappingFor(apiVersion, kind).toContext();
     } catch (NoMatchException | DiscoveryUnavailableException e) {
       // The stock client addresses a registered kind by its class, with no discovery at all.
       Class<? extends KubernetesResource> type =
@@ -96,8 +102,8 @@ final class Router {
       Class<? extends HasMetadata> type, Patience patience) {
     if (ModelKinds.isModelClass(type)) {
       // fabric8 also has classes for kinds that CRDs define, such as those of the Gateway API.
-      if (patience == Patience.AWAIT_WRITTEN && !written.isEmpty()) {
-        DECLARED_KINDS.get(type).ifPresent(written::await);
+      if (!written.isEmpty()) {
+        DECLARED_KINDS.get(type).ifPresent(gvk -> awaitWritten(gvk, patience));
       }
       return null;
     }
@@ -126,17 +132,21 @@ final class Router {
     return served.toContext();
   }
 
-  private Optional<RestMapping> find(GroupVersionKind gvk, Patience patience) {
+  void awaitWritten(GroupVersionKind gvk, Patience patience) {
     if (patience == Patience.AWAIT_WRITTEN) {
       written.await(gvk);
     }
+  }
+
+  private Optional<RestMapping> find(GroupVersionKind gvk, Patience patience) {
+    awaitWritten(gvk, patience);
     return mapper.find(gvk);
   }
 
   boolean supports(String apiVersion, String kind) {
     try {
       return find(GroupVersionKind.of(apiVersion, kind), Patience.AWAIT_WRITTEN).isPresent();
-    } catch (IllegalArgumentException malformed) {
+    } catch (IllegalArgumentException | NoMatchException malformedOrRefused) {
       return false;
     }
   }

@@ -8,7 +8,9 @@ import com.google.common.base.Ticker;
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupVersionKind;
+import dev.restmapper.mapping.NoKindMatchException;
 import dev.restmapper.mapping.RestMapping;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +29,7 @@ final class WrittenKinds {
 
   private record Expected(RestMapping mapping, long deadline) {}
 
+  private final KubernetesClient client;
   private final DynamicRestMapper mapper;
   private final Ticker ticker;
   private final Map<GroupVersionKind, Expected> kinds = new ConcurrentHashMap<>();
@@ -34,7 +37,8 @@ final class WrittenKinds {
   /** An APIService names no kinds, so any kind in its group version may be on its way. */
   private final Map<String, Long> deadlinesByApiVersion = new ConcurrentHashMap<>();
 
-  WrittenKinds(DynamicRestMapper mapper, Ticker ticker) {
+  WrittenKinds(KubernetesClient client, DynamicRestMapper mapper, Ticker ticker) {
+    this.client = client;
     this.mapper = mapper;
     this.ticker = ticker;
   }
@@ -75,7 +79,11 @@ final class WrittenKinds {
     return kinds.isEmpty() && deadlinesByApiVersion.isEmpty();
   }
 
-  /** If the kind was just written, waits until the mapper has it as written, or the time is up. */
+  /**
+   * If the kind was just written, waits until the mapper has it as written, or the time is up.
+   *
+   * @throws NoKindMatchException if the server has refused the names of its CRD
+   */
   void await(GroupVersionKind gvk) {
     if (isEmpty()) {
       return;
@@ -88,22 +96,24 @@ final class WrittenKinds {
           gvk,
           expected.deadline(),
           found ->
-              found.gvr().equals(wanted.gvr()) && found.isNamespaced() == wanted.isNamespaced());
+              found.gvr().equals(wanted.gvr()) && found.isNamespaced() == wanted.isNamespaced(),
+          new NameCheck(client, wanted));
       kinds.remove(gvk, expected);
     }
     Long deadline = deadlinesByApiVersion.get(gvk.apiVersion());
     if (deadline != null) {
-      await(gvk, deadline, found -> true);
+      await(gvk, deadline, found -> true, () -> {});
       deadlinesByApiVersion.remove(gvk.apiVersion(), deadline);
     }
   }
 
-  private void await(GroupVersionKind gvk, long deadline, Predicate<RestMapping> isCurrent) {
+  private void await(
+      GroupVersionKind gvk, long deadline, Predicate<RestMapping> isCurrent, Runnable whenSlow) {
     for (long pause = FIRST_PAUSE_NANOS; deadline - ticker.read() > 0; pause *= 2) {
       CompletableFuture<RestMapping> served =
           mapper.awaitKind(gvk, Duration.ofNanos(Math.max(0, deadline - ticker.read())));
       try {
-        if (isCurrent.test(get(served, gvk, deadline))) {
+        if (isCurrent.test(get(served, gvk, deadline, whenSlow))) {
           return;
         }
         NANOSECONDS.sleep(Math.min(pause, deadline - ticker.read()));
@@ -111,9 +121,10 @@ final class WrittenKinds {
       } catch (ExecutionException | TimeoutException timeIsUp) {
         return;
       } catch (InterruptedException e) {
-        served.cancel(false);
         Thread.currentThread().interrupt();
         throw new DiscoveryUnavailableException("Interrupted while waiting for " + gvk, e);
+      } finally {
+        served.cancel(false);
       }
     }
   }
@@ -123,7 +134,7 @@ final class WrittenKinds {
    * so the snapshot is looked at now and then too.
    */
   private RestMapping get(
-      CompletableFuture<RestMapping> served, GroupVersionKind gvk, long deadline)
+      CompletableFuture<RestMapping> served, GroupVersionKind gvk, long deadline, Runnable whenSlow)
       throws InterruptedException, ExecutionException, TimeoutException {
     while (true) {
       try {
@@ -135,9 +146,9 @@ final class WrittenKinds {
                 .filter(mapping -> mapping.gvk().equals(gvk))
                 .findFirst();
         if (listed.isPresent() || deadline - ticker.read() <= 0) {
-          served.cancel(false);
           return listed.orElseThrow(() -> notYet);
         }
+        whenSlow.run();
       }
     }
   }

@@ -21,6 +21,7 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.KubernetesList;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
@@ -74,7 +75,7 @@ class MappedClientTest {
           List<Runnable> calls =
               List.of(
                   () -> each.resource(mistyped),
-                  () -> each.resourceList(mistyped).inNamespace("b").get(),
+                  () -> each.resourceList(mistyped).inNamespace("b").create(),
                   () -> each.genericKubernetesResources("apps/v1", "Deploymnet"));
           calls.forEach(
               call ->
@@ -310,12 +311,25 @@ class MappedClientTest {
     }
 
     @Test
+    void aNewClientFindsAManifestsObjectsAndSkipsTheKindsThatAreGone() {
+      GenericKubernetesResource widget = Crds.object(API, "Widget", "test", "a");
+      client.resource(Crds.widgets("example.com")).create();
+      client.resource(widget).create();
+      var manifest =
+          MappedKubernetesClient.wrap(client)
+              .resourceList(widget, Crds.object("gone.example.com/v1", "Lamp", "test", "a"));
+      assertThat(manifest.delete()).hasSize(1);
+    }
+
+    @Test
     void aCustomClassNeedsNoCrd() {
       OrdinaryCalls.Widget widget = new OrdinaryCalls.Widget();
       widget.setMetadata(new ObjectMetaBuilder().withName("a").build());
       KubernetesClient wrapped = MappedKubernetesClient.wrap(client);
-      wrapped.resource(widget).create();
+      var list = wrapped.resourceList(new KubernetesList("v1", List.of(widget), "List", null));
+      list.create();
       assertThat(wrapped.resources(OrdinaryCalls.Widget.class).list().getItems()).hasSize(1);
+      assertThat(list.delete()).hasSize(1);
     }
   }
 }

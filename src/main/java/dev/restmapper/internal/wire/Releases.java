@@ -45,8 +45,11 @@ public final class Releases {
 
   /** Whether the oldest and the newest release both serve a kind, so that any cluster has it. */
   public static boolean allServe(GroupVersionKind kind) {
-    return snapshot(RECORDED.get(0)).find(kind).isPresent()
-        && snapshot(Iterables.getLast(RECORDED)).find(kind).isPresent();
+    return snapshot(RECORDED.get(0)).find(kind).isPresent() && newest().find(kind).isPresent();
+  }
+
+  public static DiscoverySnapshot newest() {
+    return snapshot(Iterables.getLast(RECORDED));
   }
 
   /** Returns {@code ""} for text that is no version. */
