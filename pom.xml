@@ -153,7 +153,7 @@
         <version>3.3.1</version>
       </plugin>
       <plugin>
-        <!-- The examples and the consumer are compiled and linted with the tests, and so stay out of the jar. -->
+        <!-- The examples are compiled and linted with the tests, and so stay out of the jar. -->
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>build-helper-maven-plugin</artifactId>
         <version>3.6.2</version>
@@ -162,14 +162,14 @@
             <id>examples</id>
             <goals><goal>add-test-source</goal></goals>
             <configuration>
-              <sources><source>examples/src</source><source>consumer/src/main/java</source></sources>
+              <sources><source>src/examples/java</source></sources>
             </configuration>
           </execution>
           <execution>
             <id>example-resources</id>
             <goals><goal>add-test-resource</goal></goals>
             <configuration>
-              <resources><resource><directory>examples/resources</directory></resource></resources>
+              <resources><resource><directory>src/examples/resources</directory></resource></resources>
             </configuration>
           </execution>
         </executions>
@@ -251,7 +251,7 @@
         <version>3.11.0</version>
         <configuration>
           <java>
-            <includes><include>src/**/*.java</include><include>*/src/**/*.java</include></includes>
+            <includes><include>src/**/*.java</include></includes>
             <googleJavaFormat><version>1.28.0</version></googleJavaFormat>
           </java>
         </configuration>
@@ -406,7 +406,7 @@
               <execution>
                 <id>benchmarks</id>
                 <goals><goal>add-test-source</goal></goals>
-                <configuration><sources><source>benchmarks/src</source></sources></configuration>
+                <configuration><sources><source>src/jmh/java</source></sources></configuration>
               </execution>
             </executions>
           </plugin>

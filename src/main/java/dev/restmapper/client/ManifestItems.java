@@ -3,7 +3,6 @@ package dev.restmapper.client;
 import static com.google.common.base.Strings.nullToEmpty;
 
 import com.google.common.base.Throwables;
-import com.google.common.io.ByteSource;
 import dev.restmapper.internal.wire.FileParts;
 import io.fabric8.kubernetes.api.model.DefaultKubernetesResourceList;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
@@ -51,7 +50,7 @@ final class ManifestItems {
   static ManifestItems parse(InputStream stream, KubernetesSerialization serialization) {
     ManifestItems found = new ManifestItems(serialization);
     try (InputStream in = new BufferedInputStream(stream)) {
-      for (ByteSource part : FileParts.of(in)) {
+      for (FileParts.Part part : FileParts.of(in)) {
         found.addDocuments(part);
       }
     } catch (CharacterCodingException e) {
@@ -78,12 +77,12 @@ final class ManifestItems {
     return items;
   }
 
-  private void addDocuments(ByteSource part) throws IOException {
+  private void addDocuments(FileParts.Part part) throws IOException {
     // For several documents fabric8 returns a List, whatever type it was asked for.
     Class<?> anyValue = RawExtension.class;
     Object parsed;
     try {
-      parsed = serialization.unmarshal(part.openStream(), anyValue);
+      parsed = serialization.unmarshal(part.text().openStream(), anyValue);
     } catch (KubernetesClientException e) {
       throw new KubernetesClientException(
           "Cannot parse document %s of the manifest as JSON: %s"
@@ -91,7 +90,17 @@ final class ManifestItems {
           e);
     }
     for (Object document : parsed instanceof List<?> all ? all : Collections.singleton(parsed)) {
-      add(document, "document " + ++documents, Map.of());
+      try {
+        add(document, "document " + ++documents, Map.of());
+      } catch (IllegalArgumentException wrongType) {
+        String message =
+            "Cannot parse document %s of the manifest: %s"
+                .formatted(documents, wrongType.getMessage());
+        // These are the types that callers of the stock client catch for each format.
+        throw part.json()
+            ? new KubernetesClientException(message, wrongType)
+            : new IllegalArgumentException(message, wrongType);
+      }
     }
   }
 

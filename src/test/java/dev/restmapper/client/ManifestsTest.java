@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.support.Crds;
@@ -106,6 +107,18 @@ class ManifestsTest {
         .hasMessageContaining(cause);
     assertThat(client.configMaps().list().getItems()).isEmpty();
     assertThat(server.getDiscoveryRequestCount()).isZero();
+  }
+
+  @Test
+  void aFieldOfTheWrongTypeThrowsWhatFabric8ThrowsAndNamesItsDocument() {
+    String json = "{\"apiVersion\":\"v1\",\"kind\":\"Secret\",\"immutable\":\"maybe\"}";
+    try (var stock = server.createClient()) {
+      for (String text : List.of(json, "--- " + json)) {
+        assertThatThrownBy(() -> client.resourceList(text))
+            .hasSameClassAs(catchThrowable(() -> stock.resourceList(text)))
+            .hasMessageContainingAll("document 1", "immutable");
+      }
+    }
   }
 
   @Test

@@ -17,6 +17,9 @@ import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
  * reads the first value and silently drops all that follows.
  */
 public final class FileParts {
+  /** Some UTF-8 text, and whether fabric8 will take it for JSON and not for YAML. */
+  public record Part(ByteSource text, boolean json) {}
+
   private FileParts() {}
 
   /**
@@ -24,16 +27,16 @@ public final class FileParts {
    *
    * @throws java.nio.charset.CharacterCodingException if the bytes are not Unicode text
    */
-  public static List<ByteSource> of(InputStream in) throws IOException {
+  public static List<Part> of(InputStream in) throws IOException {
     byte[] text = utf8(in);
-    List<ByteSource> parts = new ArrayList<>();
+    List<Part> parts = new ArrayList<>();
     int start = 0;
     for (int first = skipSpace(text, 0); first < text.length; first = skipSpace(text, start)) {
       boolean json = text[first] == '{' || text[first] == '[';
       int closed = json ? new JsonNesting().findEnd(text, first, text.length) : -1;
       int end = closed < 0 ? text.length : closed;
       // The space before a part is kept, because YAML's first line may be indented.
-      parts.add(ByteSource.wrap(text).slice(start, end - start));
+      parts.add(new Part(ByteSource.wrap(text).slice(start, end - start), json));
       start = end;
     }
     return parts;

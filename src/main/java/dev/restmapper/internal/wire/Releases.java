@@ -6,7 +6,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import com.google.common.io.ByteSource;
 import com.google.common.io.Resources;
 import dev.restmapper.mapping.DiscoverySnapshot;
@@ -49,7 +48,7 @@ public final class Releases {
   }
 
   public static DiscoverySnapshot newest() {
-    return snapshot(Iterables.getLast(RECORDED));
+    return snapshot(RECORDED.get(RECORDED.size() - 1));
   }
 
   /** Returns {@code ""} for text that is no version. */

@@ -9,7 +9,6 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.io.ByteSource;
 import com.google.common.primitives.Ints;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.RestMapping;
@@ -69,9 +68,9 @@ public final class SnapshotReader {
       throw JsonBodies.tooLarge(SOURCE);
     }
     try {
-      List<ByteSource> parts = FileParts.of(new ByteArrayInputStream(bytes));
+      List<FileParts.Part> parts = FileParts.of(new ByteArrayInputStream(bytes));
       check(!parts.isEmpty(), "the file is empty");
-      Wire.Root root = JsonBodies.parse(SOURCE, parts.get(0), Wire.Root.class);
+      Wire.Root root = JsonBodies.parse(SOURCE, parts.get(0).text(), Wire.Root.class);
       check(
           parts.size() == 1,
           "more text follows its JSON document. Read each document by itself, and join them with plus");

@@ -20,10 +20,21 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.IntStream;
 
-/** Run by {@code scripts/demo}: a tour on the mock server, or a read-only look at a cluster. */
+/** Run by {@code scripts/demo}: a tour on the mock, a check of files, or a look at a cluster. */
 public final class Demo {
   private static final String USAGE =
-      "Usage: scripts/demo [--kubeconfig FILE [NAME... | --overview [NAMESPACE...]]]";
+      """
+      Usage:
+        scripts/demo
+            Takes a tour on the mock API server.
+        scripts/demo --kubernetes-version VERSION FILE...
+            Checks manifests, with no cluster. The exit status is 0 if every object is served,
+            1 if some are not, and 2 if the check could not be made.
+        scripts/demo --kubeconfig FILE [NAME...]
+            Lists a cluster's resources, or resolves names such as po and deploy.apps.
+        scripts/demo --kubeconfig FILE --overview [NAMESPACE...]
+            Shows a cluster's objects and their owners, and then follows their changes.
+      """;
   private static final String CRD =
       """
       apiVersion: apiextensions.k8s.io/v1
@@ -47,8 +58,11 @@ public final class Demo {
       tour(out);
       return 0;
     }
+    if (args.size() > 2 && args.get(0).equals("--kubernetes-version")) {
+      return ManifestCheck.run(args.get(1), args.subList(2, args.size()), out, err);
+    }
     if (args.size() < 2 || !args.get(0).equals("--kubeconfig")) {
-      err.println(USAGE);
+      err.print(USAGE);
       return args.contains("--help") ? 0 : 2;
     }
     Config config;

@@ -3,6 +3,7 @@ package dev.restmapper.consumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.restmapper.Snapshots;
 import dev.restmapper.cache.CacheState;
 import dev.restmapper.cache.DynamicResourceCache;
 import dev.restmapper.client.MappedKubernetesClient;
@@ -33,7 +34,7 @@ public final class Main {
             "io/micrometer/core/instrument/Meter",
             "io/javaoperatorsdk/operator/Operator")) {
       check(
-          Main.class.getResource("/" + optional + ".class") == null,
+          ClassLoader.getSystemResource(optional + ".class") == null,
           optional + " is not on the class path");
     }
     HttpServer server =
@@ -63,6 +64,11 @@ public final class Main {
       check(
           cache.warmUp(mouse).get(mouse).state() == CacheState.UNSUPPORTED,
           "the cache reads the verbs");
+      check(
+          client.resourceList("apiVersion: v1\nkind: Pod").items().size() == 1,
+          "the client parses a manifest");
+      check(
+          Snapshots.builtIn("1.34").resolve("po").isNamespaced(), "the recordings are in the jar");
     } finally {
       server.stop(0);
     }
