@@ -49,6 +49,9 @@ public final class Report {
     if (wanted.test("cache-server")) {
       report.lines.addAll(CacheRatios.measureOnARealServer());
     }
+    if (wanted.test("manifest")) {
+      report.lines.add(FirstWrite.measure());
+    }
     report.lines.add("");
     if (wanted.test("operator")) {
       report.lines.addAll(OperatorStart.measure());
