@@ -28,7 +28,7 @@
     <josdk.version>5.2.3</josdk.version>
     <junit.version>5.14.5</junit.version>
     <slf4j.version>2.0.17</slf4j.version>
-    <excludedGroups>soak</excludedGroups>
+    <excludedGroups>slow,soak</excludedGroups>
     <faults.long>false</faults.long>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-test-sources/.*</errorprone>
   </properties>

@@ -19,7 +19,7 @@ jobs:
           java-version: ${{ matrix.java }}
           cache: maven
       - uses: mamba-org/setup-micromamba@v2
-      - run: scripts/test
+      - run: scripts/test -DexcludedGroups=soak
       - run: scripts/check-api
       - run: mvn -B -q install -DskipTests && KUBEBUILDER_ASSETS=$(scripts/server-binaries) mvn -B -f integrations verify -Papps
       - run: scripts/test -Dgroups=any-server

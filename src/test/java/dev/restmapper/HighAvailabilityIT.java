@@ -31,6 +31,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Three real servers behind a balancer, which restart, trail etcd and disagree. */
 @Timeout(value = 20, unit = TimeUnit.MINUTES)
+@Tag("slow")
 class HighAvailabilityIT {
   @RegisterExtension static final ControlPlane plane = new ControlPlane();
 

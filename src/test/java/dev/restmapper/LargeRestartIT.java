@@ -10,12 +10,14 @@ import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A server with many CRDs, on a busy machine, lists only some of them for seconds. */
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
+@Tag("slow")
 class LargeRestartIT {
   @RegisterExtension static final KubeApiServer server = new KubeApiServer();
 

@@ -33,6 +33,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,6 +70,7 @@ class WatchIT {
   }
 
   @Test
+  @Tag("slow")
   void noChangeIsLostInAHundredRounds() throws Exception {
     Mirror mirror = watchAs("admin");
     awaitState(WatchState.ACTIVE);
@@ -85,6 +87,7 @@ class WatchIT {
   }
 
   @Test
+  @Tag("slow")
   void aHundredCrdsCostOneRequestAWindow() {
     Mirror mirror = watchAs("admin");
     Waits.until(() -> requests.stream().filter("GET /api"::equals).count() >= 3);

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -33,6 +34,7 @@ class ExamplesIT {
   }
 
   @Test
+  @Tag("slow")
   void theOperatorsUnitTestPassesUnchanged() throws Exception {
     try (KubeApiServer fresh = new KubeApiServer()) {
       fresh.start();

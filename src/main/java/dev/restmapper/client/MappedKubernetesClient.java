@@ -21,8 +21,10 @@ import java.util.function.Consumer;
  * }</pre>
  *
  * <p>Generic resources, custom classes, {@code supports} and {@code hasApiGroup} cost what a lookup
- * costs, and throw what it throws; a custom class falls back on its annotations. Built-in classes
- * never wait for discovery. The two clients share their connections, so closing either closes both.
+ * costs, and throw what it throws; a custom class falls back on its annotations. A single object of
+ * one of fabric8's own classes needs no discovery. A list from {@code load} or {@code resourceList}
+ * has its kinds checked before anything is written, and its items ordered by what they need. The
+ * two clients share their connections, so closing either closes both.
  */
 public interface MappedKubernetesClient extends NamespacedKubernetesClient {
   /**
