@@ -1,5 +1,6 @@
 package dev.restmapper.examples;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.restmapper.DynamicRestMapper;
@@ -50,7 +51,8 @@ public final class Demo {
   private Demo() {}
 
   public static void main(String[] args) throws InterruptedException {
-    System.exit(run(List.of(args), System.out, System.err));
+    PrintStream out = new PrintStream(System.out, true, UTF_8);
+    System.exit(run(List.of(args), out, new PrintStream(System.err, true, UTF_8)));
   }
 
   static int run(List<String> args, PrintStream out, PrintStream err) throws InterruptedException {
