@@ -75,29 +75,27 @@ final class ListWait {
   private @Nullable HasMetadata finish(
       HasMetadata item, Optional<CompletableFuture<List<HasMetadata>>> first)
       throws TimeoutException {
-    Optional<Route> route = Optional.empty();
-    if (first.isPresent()) {
-      try {
-        return Iterables.getFirst(get(first.get()), null);
-      } catch (KubernetesClientException e) {
-        if (e.getCode() != 404) {
-          throw e;
-        }
-        // The mapping was out of date. The 404 has invalidated it, so this lookup reads discovery.
-        route = afterA404.of(item);
-      }
+    Optional<List<HasMetadata>> met = getUnless404(first);
+    if (met.isEmpty() && first.isPresent()) {
+      // The mapping may be out of date. The 404 has invalidated it, so this lookup reads discovery.
+      met = getUnless404(afterA404.of(item).map(route -> watch(route, item)));
     }
-    if (route.isEmpty() && condition.test(null)) {
-      return null;
+    if (met.isEmpty() && !condition.test(null)) {
+      met = Optional.of(get(watch(awaitKind(item), item)));
     }
+    return Iterables.getFirst(met.orElse(List.of()), null);
+  }
+
+  /** Returns empty if there is no watch, or if the server does not serve what it asks for. */
+  private Optional<List<HasMetadata>> getUnless404(
+      Optional<CompletableFuture<List<HasMetadata>>> watch) throws TimeoutException {
     try {
-      return Iterables.getFirst(
-          get(watch(route.isPresent() ? route.get() : awaitKind(item), item)), null);
+      return watch.isEmpty() ? Optional.empty() : Optional.of(get(watch.get()));
     } catch (KubernetesClientException e) {
-      if (e.getCode() == 404 && condition.test(null)) {
-        return null;
+      if (e.getCode() != 404) {
+        throw e;
       }
-      throw e;
+      return Optional.empty();
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.restmapper.client;
 
-import static com.google.common.base.Strings.isNullOrEmpty;
 import static com.google.common.base.Strings.nullToEmpty;
 import static java.util.stream.Collectors.joining;
 
@@ -72,6 +71,11 @@ final class Manifest {
         nullToEmpty(item.getKind()));
   }
 
+  /** fabric8's own helper would fall back on the uid. */
+  private static String nameOf(HasMetadata item) {
+    return item.getMetadata() == null ? "" : nullToEmpty(item.getMetadata().getName());
+  }
+
   List<HasMetadata> items() {
     return items;
   }
@@ -93,8 +97,7 @@ final class Manifest {
       return Role.DEFINITION;
     }
     HasMetadata item = items.get(index);
-    return kindOf(item).groupKind().equals(NAMESPACE)
-            && usedNamespaces.contains(KubernetesResourceUtil.getName(item))
+    return kindOf(item).groupKind().equals(NAMESPACE) && usedNamespaces.contains(nameOf(item))
         ? Role.NAMESPACE
         : Role.PLAIN;
   }
@@ -112,7 +115,7 @@ final class Manifest {
     Faults faults = new Faults();
     for (int i = 0; i < items.size(); i++) {
       HasMetadata item = items.get(i);
-      if (isNullOrEmpty(KubernetesResourceUtil.getName(item)) && needsOne.test(item)) {
+      if (nameOf(item).isBlank() && needsOne.test(item)) {
         faults.add("item " + (i + 1) + " (" + kindOf(item) + ") has no name");
       }
     }

@@ -4,6 +4,8 @@ import static com.google.common.base.Strings.isNullOrEmpty;
 
 import dev.restmapper.client.ListRoutes.Route;
 import dev.restmapper.internal.wire.Releases;
+import dev.restmapper.mapping.DiscoveryUnavailableException;
+import dev.restmapper.mapping.GroupVersionKind;
 import io.fabric8.kubernetes.api.builder.Visitor;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceBuilder;
@@ -74,16 +76,26 @@ class MappedResourceList
   /** The manifest for a create, where the server can make up a name, and a review needs none. */
   private Manifest newItems() {
     Manifest manifest = manifest();
+    PerKind<Boolean> stored =
+        new PerKind<>(item -> manifest.definitionOf(item).isPresent() || isKnownToBeStored(item));
     manifest.checkNames(
         item ->
             (item.getMetadata() == null || isNullOrEmpty(item.getMetadata().getGenerateName()))
-                && (manifest.definitionOf(item).isPresent() || isKnownToBeStored(item)));
+                && stored.of(item));
     return manifest;
   }
 
-  private static boolean isKnownToBeStored(HasMetadata item) {
-    return Releases.newest().mappings().stream()
-        .anyMatch(m -> m.gvk().equals(Manifest.kindOf(item)) && m.verbs().contains("get"));
+  private boolean isKnownToBeStored(HasMetadata item) {
+    GroupVersionKind kind = Manifest.kindOf(item);
+    try {
+      return Releases.newest()
+          .find(kind)
+          .or(() -> client().mapper().find(kind))
+          .filter(mapping -> mapping.verbs().contains("get"))
+          .isPresent();
+    } catch (IllegalArgumentException | DiscoveryUnavailableException leftToTheWritesOwnLookup) {
+      return false;
+    }
   }
 
   /** Resolves each kind at its turn, so that a caller can write a CRD and then reach its kind. */

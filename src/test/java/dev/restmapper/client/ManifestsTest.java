@@ -17,9 +17,14 @@ import dev.restmapper.testing.DiscoveryMockExtension;
 import dev.restmapper.testing.DiscoveryMockServer;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.KubernetesList;
+import io.fabric8.kubernetes.api.model.Namespaced;
+import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.KubernetesClientTimeoutException;
 import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Version;
 import java.io.ByteArrayInputStream;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,6 +38,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What {@link ManifestsIT} cannot show on a real server: outages, limits and costs. */
 @Tag("fabric8")
@@ -98,6 +104,7 @@ class ManifestsTest {
           --- {apiVersion: v1, kind: List, items: [MAP, {apiVersion: v1}]} | document 1, item 2 has no kind
           --- {apiVersion: a.io/v1, kind: PlumList, items: 7} | document 1 has items that are not a list
           --- MAP; --- {apiVersion: v1, kind: Secret} | item 2 (v1 Secret) has no name
+          --- MAP; --- {apiVersion: v1, kind: Secret, metadata: {uid: u, id: i}} | item 2 (v1 Secret) has no name
           '{"apiVersion":"v1","kind":"Secret","metadata":{"name":"a"}} }' | expected
           """)
   void aDocumentThatIsNoObjectIsNamedBeforeAnyRequest(String text, String cause) {
@@ -119,6 +126,16 @@ class ManifestsTest {
             .hasMessageContainingAll("document 1", "immutable");
       }
     }
+  }
+
+  @Test
+  void anObjectOfAnInstalledKindNeedsANameBeforeAnythingIsWritten() {
+    client.resource(Crds.widgets("example.com")).create();
+    var manifest =
+        client.resourceList(expand("--- MAP; --- {apiVersion: example.com/v1, kind: Widget}"));
+    assertThatThrownBy(manifest::create)
+        .hasMessageContaining("item 2 (example.com/v1 Widget) has no name");
+    assertThat(client.configMaps().list().getItems()).isEmpty();
   }
 
   @Test
@@ -191,9 +208,20 @@ class ManifestsTest {
     assertThat(manifest.delete()).hasSize(1);
   }
 
-  @Test
-  void aWaitForAnObjectOutlastsTheAbsenceOfItsKind() throws Exception {
-    var manifest = client.resourceList(Crds.object(API, "Widget", null, "a"));
+  @Group("example.com")
+  @Version("v1")
+  public static class Widget extends CustomResource<Void, Void> implements Namespaced {
+    private static final long serialVersionUID = 1;
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aWaitForAnObjectOutlastsTheAbsenceOfItsKind(boolean hasAClass) throws Exception {
+    HasMetadata widget = Crds.object(API, "Widget", null, "a");
+    if (hasAClass) {
+      widget = client.getKubernetesSerialization().convertValue(widget, Widget.class);
+    }
+    var manifest = client.resourceList(new KubernetesList("v1", List.of(widget), "List", null));
     assertThatThrownBy(() -> manifest.waitUntilCondition(Objects::nonNull, 50, MILLISECONDS))
         .isInstanceOf(KubernetesClientTimeoutException.class)
         .hasMessageContaining("Widget");
