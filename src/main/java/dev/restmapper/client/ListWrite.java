@@ -16,21 +16,24 @@ import java.util.function.IntConsumer;
  * itself defines, before anything but their CRDs.
  */
 final class ListWrite {
-  private final MappedClient client;
   private final Manifest manifest;
-  private final boolean dryRun;
   private final PerKind<Route> routes;
   private final PerKind<Route> beforeItsCrd;
 
   ListWrite(MappedClient client, Manifest manifest, boolean dryRun) {
-    this.client = client;
     this.manifest = manifest;
-    this.dryRun = dryRun;
     ListRoutes lookups = new ListRoutes(client, manifest);
     routes =
         new PerKind<>(
             item -> lookups.toWrite(item, dryRun ? Patience.NONE : Patience.AWAIT_WRITTEN));
-    beforeItsCrd = new PerKind<>(item -> lookups.toAnything(item, Patience.NONE));
+    beforeItsCrd =
+        new PerKind<>(
+            item -> {
+              if (dryRun) {
+                checkAlreadyServed(client, item);
+              }
+              return lookups.toAnything(item, Patience.NONE);
+            });
   }
 
   /** Returns the server's replies, in the list's order. */
@@ -53,10 +56,14 @@ final class ListWrite {
   private void check(HasMetadata item) {
     if (manifest.definitionOf(item).isEmpty()) {
       routes.of(item);
-    } else if (!dryRun) {
+    } else {
       // The kind need not be served yet, but an outage of discovery is better found out now.
       beforeItsCrd.of(item);
-    } else if (client.mapper().find(Manifest.kindOf(item)).isEmpty()) {
+    }
+  }
+
+  private static void checkAlreadyServed(MappedClient client, HasMetadata item) {
+    if (client.mapper().find(Manifest.kindOf(item)).isEmpty()) {
       throw new NoKindMatchException(
           "A dry run cannot check "
               + Faults.oneLine(Manifest.kindOf(item).toString())

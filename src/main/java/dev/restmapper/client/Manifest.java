@@ -3,6 +3,7 @@ package dev.restmapper.client;
 import static com.google.common.base.Strings.nullToEmpty;
 import static java.util.stream.Collectors.joining;
 
+import dev.restmapper.internal.wire.GroupVersion;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.NoKindMatchException;
@@ -25,7 +26,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The items of a list, and how they depend on each other. It knows nothing of any server. */
 final class Manifest {
-  /** What an item is to the others. A write goes down this list, and a delete goes up. */
+  /**
+   * What an item is to the others. Items are written in the order of these roles, and deleted in
+   * the reverse order.
+   */
   enum Role {
     /** A CRD whose kind another item has. */
     DEFINITION,
@@ -63,15 +67,11 @@ final class Manifest {
 
   /** The kind as the item spells it, even if that is malformed. */
   static GroupVersionKind kindOf(HasMetadata item) {
-    String apiVersion = nullToEmpty(item.getApiVersion());
-    int slash = apiVersion.indexOf('/');
-    return new GroupVersionKind(
-        apiVersion.substring(0, Math.max(0, slash)),
-        apiVersion.substring(slash + 1),
-        nullToEmpty(item.getKind()));
+    GroupVersion where = GroupVersion.parse(nullToEmpty(item.getApiVersion()));
+    return new GroupVersionKind(where.group(), where.version(), nullToEmpty(item.getKind()));
   }
 
-  /** fabric8's own helper would fall back on the uid. */
+  /** {@code KubernetesResourceUtil.getName} is no use here: it gives the uid for a missing name. */
   private static String nameOf(HasMetadata item) {
     return item.getMetadata() == null ? "" : nullToEmpty(item.getMetadata().getName());
   }
@@ -110,7 +110,10 @@ final class Manifest {
         .toList();
   }
 
-  /** Throws if an item lacks a name that it needs. Without one, a delete takes the collection. */
+  /**
+   * Throws if an item lacks a name that it needs. Given no name, fabric8 would delete every object
+   * of the item's kind.
+   */
   void checkNames(Predicate<HasMetadata> needsOne) {
     Faults faults = new Faults();
     for (int i = 0; i < items.size(); i++) {

@@ -67,14 +67,14 @@ class MappedResourceList
   }
 
   /** The manifest for a verb that addresses each object by its name. */
-  private Manifest namedItems() {
+  private Manifest manifestWithNames() {
     Manifest manifest = manifest();
     manifest.checkNames(item -> true);
     return manifest;
   }
 
   /** The manifest for a create, where the server can make up a name, and a review needs none. */
-  private Manifest newItems() {
+  private Manifest manifestToCreate() {
     Manifest manifest = manifest();
     PerKind<Boolean> stored =
         new PerKind<>(item -> manifest.definitionOf(item).isPresent() || isKnownToBeStored(item));
@@ -116,7 +116,8 @@ class MappedResourceList
 
   @Override
   public List<HasMetadata> create() {
-    return write(newItems(), (route, item) -> route.to(withoutResourceVersion(item)).create());
+    return write(
+        manifestToCreate(), (route, item) -> route.to(withoutResourceVersion(item)).create());
   }
 
   /** As in kubectl, this lets a list that was saved from a server be created again. */
@@ -133,7 +134,7 @@ class MappedResourceList
   @SuppressWarnings("deprecation") // Users still call it.
   public List<HasMetadata> createOrReplace() {
     List<HasMetadata> results =
-        write(newItems(), (route, item) -> route.to(item).createOrReplace());
+        write(manifestToCreate(), (route, item) -> route.to(item).createOrReplace());
     results.removeIf(Objects::isNull);
     return results;
   }
@@ -141,29 +142,29 @@ class MappedResourceList
   @Override
   @SuppressWarnings("deprecation") // Users still call it.
   public List<HasMetadata> replace() {
-    return write(namedItems(), (route, item) -> route.to(item).replace());
+    return write(manifestWithNames(), (route, item) -> route.to(item).replace());
   }
 
   @Override
   @SuppressWarnings("deprecation") // Users still call it.
   public List<HasMetadata> replaceStatus() {
-    return write(namedItems(), (route, item) -> route.to(item).replaceStatus());
+    return write(manifestWithNames(), (route, item) -> route.to(item).replaceStatus());
   }
 
   @Override
   public List<HasMetadata> update() {
-    return write(namedItems(), (route, item) -> route.to(item).update());
+    return write(manifestWithNames(), (route, item) -> route.to(item).update());
   }
 
   @Override
   @SuppressWarnings("deprecation") // Users still call it.
   public List<HasMetadata> updateStatus() {
-    return write(namedItems(), (route, item) -> route.to(item).updateStatus());
+    return write(manifestWithNames(), (route, item) -> route.to(item).updateStatus());
   }
 
   @Override
   public List<HasMetadata> serverSideApply() {
-    return write(namedItems(), (route, item) -> route.to(item).serverSideApply());
+    return write(manifestWithNames(), (route, item) -> route.to(item).serverSideApply());
   }
 
   private List<HasMetadata> write(
@@ -171,8 +172,11 @@ class MappedResourceList
     return new ListWrite(client(), manifest, operation.getDryRun()).run(verb);
   }
 
-  /** Resolves every kind at once: an outage then changes nothing, and no CRD has gone yet. */
-  private PerKind<Optional<Route>> existing(Manifest manifest) {
+  /**
+   * Resolves every kind before the first request for an object, so that an outage leaves nothing
+   * half done and a delete has not yet removed a CRD that it needs.
+   */
+  private PerKind<Optional<Route>> routesToExisting(Manifest manifest) {
     PerKind<Optional<Route>> routes = new PerKind<>(new ListRoutes(client(), manifest)::toExisting);
     manifest.items().forEach(routes::of);
     return routes;
@@ -180,8 +184,8 @@ class MappedResourceList
 
   @Override
   public List<HasMetadata> get() {
-    Manifest manifest = namedItems();
-    PerKind<Optional<Route>> routes = existing(manifest);
+    Manifest manifest = manifestWithNames();
+    PerKind<Optional<Route>> routes = routesToExisting(manifest);
     return manifest.items().stream()
         .map(item -> routes.of(item).map(route -> route.to(item).get()).orElse(null))
         .collect(Collectors.toCollection(ArrayList::new));
@@ -190,8 +194,8 @@ class MappedResourceList
   /** Objects go before their Namespace and their CRD, which would take them without the options. */
   @Override
   public List<StatusDetails> delete() {
-    Manifest manifest = namedItems();
-    PerKind<Optional<Route>> routes = existing(manifest);
+    Manifest manifest = manifestWithNames();
+    PerKind<Optional<Route>> routes = routesToExisting(manifest);
     Map<Integer, List<StatusDetails>> replies = new TreeMap<>();
     for (int index : manifest.order(Comparator.reverseOrder())) {
       HasMetadata item = manifest.items().get(index);
@@ -217,8 +221,9 @@ class MappedResourceList
   @Override
   public List<HasMetadata> waitUntilCondition(
       Predicate<HasMetadata> condition, long amount, TimeUnit unit) {
-    Manifest manifest = namedItems();
-    return newWait(manifest, condition, amount, unit).run(manifest.items(), existing(manifest));
+    Manifest manifest = manifestWithNames();
+    return newWait(manifest, condition, amount, unit)
+        .run(manifest.items(), routesToExisting(manifest));
   }
 
   private ListWait newWait(

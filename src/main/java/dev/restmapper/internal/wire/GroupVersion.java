@@ -24,6 +24,13 @@ public record GroupVersion(String group, String version) {
     return !named.isWholeGroup() && named.isSafe() ? named : null;
   }
 
+  /** Splits an apiVersion at its first slash, without checking either part. */
+  public static GroupVersion parse(String apiVersion) {
+    int slash = apiVersion.indexOf('/');
+    return new GroupVersion(
+        apiVersion.substring(0, Math.max(0, slash)), apiVersion.substring(slash + 1));
+  }
+
   public static GroupVersion of(RestMapping mapping) {
     return new GroupVersion(mapping.gvk().group(), mapping.gvk().version());
   }

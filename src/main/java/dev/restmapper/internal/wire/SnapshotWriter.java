@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import dev.restmapper.mapping.DiscoverySnapshot;
-import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -33,12 +32,10 @@ public final class SnapshotWriter {
     this.snapshot = snapshot;
     groups.put("", new LinkedHashMap<>());
     for (int i = 0; i < snapshot.mappings().size(); i++) {
-      RestMapping mapping = snapshot.mappings().get(i);
-      entry(mapping.gvk().group(), mapping.gvk().version()).add(i);
+      entry(GroupVersion.of(snapshot.mappings().get(i))).add(i);
     }
     for (String down : new TreeSet<>(snapshot.unavailableGroupVersions())) {
-      int slash = down.indexOf('/');
-      entry(down.substring(0, Math.max(0, slash)), down.substring(slash + 1));
+      entry(GroupVersion.parse(down));
     }
     groups.values().removeIf(Map::isEmpty);
   }
@@ -48,10 +45,10 @@ public final class SnapshotWriter {
     return new SnapshotWriter(snapshot).document();
   }
 
-  private List<Integer> entry(String group, String version) {
+  private List<Integer> entry(GroupVersion where) {
     return groups
-        .computeIfAbsent(group, name -> new LinkedHashMap<>())
-        .computeIfAbsent(version, name -> new ArrayList<>());
+        .computeIfAbsent(where.group(), name -> new LinkedHashMap<>())
+        .computeIfAbsent(where.version(), name -> new ArrayList<>());
   }
 
   private String document() {
