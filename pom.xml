@@ -5,7 +5,7 @@
 
   <groupId>dev.restmapper</groupId>
   <artifactId>kubernetes-restmapper</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
 
   <name>kubernetes-restmapper</name>
   <description>A RESTMapper for the fabric8 Kubernetes client: maps kinds to resources and scopes from API discovery,

@@ -5,7 +5,7 @@
 
   <groupId>dev.restmapper</groupId>
   <artifactId>kubernetes-restmapper-integrations</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
 
   <name>kubernetes-restmapper integrations</name>

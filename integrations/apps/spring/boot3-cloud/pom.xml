@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.restmapper</groupId>
     <artifactId>spring-apps</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
 
   <artifactId>boot3-cloud</artifactId>

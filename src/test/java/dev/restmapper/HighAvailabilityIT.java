@@ -64,11 +64,11 @@ class HighAvailabilityIT {
         restarting.crash();
         restarting.launch();
         restarting.awaitListening();
-        operators.seeDeletion(other, doomed);
-        restarting.awaitReady();
+        operators.seeDeletion(other, doomed, restarting::awaitReady);
         doomed = next;
       }
-      operators.assertNoFalseAbsence("Rolling restart, " + turn + ", health check " + healthCheck);
+      operators.assertNoFalseAbsence(
+          "Rolling restart, " + turn + ", health check " + healthCheck, 20);
     }
   }
 
@@ -92,7 +92,7 @@ class HighAvailabilityIT {
           operators.seeDeletion(prompt, operators.install(prompt));
         }
       }
-      operators.assertNoFalseAbsence("700 ms behind etcd, " + turn);
+      operators.assertNoFalseAbsence("700 ms behind etcd, " + turn, 1);
       assertThat(disagreements).as("kinds that the mapper had before the last server").isPositive();
     } finally {
       plane.setLagOfLast(Duration.ZERO);
@@ -114,7 +114,7 @@ class HighAvailabilityIT {
               Duration.ofSeconds(LONG_FORM ? 60 : 8),
               () -> assertThat(mapper.find(JOB)).isPresent());
           operators.seeDeletion(plane.server(0), operators.install(plane.server(0)));
-          operators.assertNoFalseAbsence("batch/v1 off on one server, " + turn);
+          operators.assertNoFalseAbsence("batch/v1 off on one server, " + turn, 1);
         }
       }
     } finally {

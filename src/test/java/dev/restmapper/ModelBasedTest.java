@@ -311,6 +311,7 @@ class ModelBasedTest {
       Runnable checkNo = checkOfANo(gvk);
       long refusals = mapper.status().throttledMisses();
       var found = mapper.findAsync(gvk);
+      boolean refusedAtOnce = mapper.status().throttledMisses() > refusals;
       assertThat(clock.millis()).as("it never blocks").isEqualTo(called);
       assertThat(cluster.requests).isEqualTo(requests);
       calls.add(
@@ -320,7 +321,7 @@ class ModelBasedTest {
                   broken.add("findAsync failed with " + error);
                 } else if (error == null
                     && mapping.isEmpty()
-                    && mapper.status().throttledMisses() == refusals) {
+                    && (!refusedAtOnce || gvk.equals(GADGET.gvk()))) {
                   checkNo.run();
                 }
               }));

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.math.Quantiles;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.support.Clients;
 import dev.restmapper.support.CrdRounds;
@@ -25,6 +26,8 @@ import io.fabric8.kubernetes.client.http.Interceptor;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -70,20 +73,32 @@ class WatchIT {
   }
 
   @Test
-  @Tag("slow")
   void noChangeIsLostInAHundredRounds() throws Exception {
     Mirror mirror = watchAs("admin");
     awaitState(WatchState.ACTIVE);
-    // In parallel, because a version that is unserved just after it came gets a second look.
+    Queue<Long> delays = new ConcurrentLinkedQueue<>();
+    // In parallel, because a version that is unserved just after it came stays for 1.5 s.
     Waits.together(
         10,
         () -> {
           String own = Crds.newGroup();
+          List<String> expected = new ArrayList<>();
           for (int round = 0; round < 10; round++) {
-            assertThat(CrdRounds.play(admin, mirror, own, Duration.ZERO)).hasSize(6);
+            delays.addAll(CrdRounds.play(admin, mirror, own, Duration.ZERO));
+            Collections.addAll(
+                expected,
+                "+v1/widgets",
+                "+v2/widgets",
+                "-v1/widgets",
+                "-v2/widgets",
+                "+v1/widgetry",
+                "-v1/widgetry");
           }
+          assertThat(mirror.historyOf(own)).isEqualTo(expected);
         });
     assertThat(mapper.status().misses()).isZero();
+    assertThat(mapper.status().reloads()).containsEntry("poll", 0L);
+    assertThat(Quantiles.median().compute(delays)).isLessThan(SECONDS.toNanos(1));
   }
 
   @Test

@@ -3,7 +3,9 @@ package dev.restmapper.support;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.MappingChange;
 import dev.restmapper.mapping.DiscoverySnapshot;
@@ -24,6 +26,7 @@ public final class Mirror implements Consumer<MappingChange> {
   public final List<RestMapping> removed = new CopyOnWriteArrayList<>();
   private final Map<GroupVersionResource, RestMapping> mappings = new HashMap<>();
   private final Map<String, Long> firstRemovals = new HashMap<>();
+  private final ListMultimap<String, String> history = ArrayListMultimap.create();
 
   public static Mirror of(DynamicRestMapper mapper) {
     Mirror mirror = new Mirror();
@@ -38,7 +41,18 @@ public final class Mirror implements Consumer<MappingChange> {
     change.removed().forEach(m -> firstRemovals.putIfAbsent(m.gvk().group(), System.nanoTime()));
     change.removed().forEach(m -> mappings.remove(m.gvr()));
     Iterables.concat(change.added(), change.changed()).forEach(m -> mappings.put(m.gvr(), m));
+    change.removed().forEach(m -> note("-", m.gvr()));
+    change.added().forEach(m -> note("+", m.gvr()));
     notifyAll();
+  }
+
+  private void note(String sign, GroupVersionResource resource) {
+    history.put(resource.group(), sign + resource.version() + "/" + resource.resource());
+  }
+
+  /** Each addition and removal in a group, in order, such as {@code +v1/widgets}. */
+  public synchronized List<String> historyOf(String group) {
+    return List.copyOf(history.get(group));
   }
 
   /** The {@code nanoTime} at which it first heard of a removal in this group. */

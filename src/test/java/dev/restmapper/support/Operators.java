@@ -39,6 +39,9 @@ public final class Operators implements AutoCloseable {
 
   private static final Duration POLL = Duration.ofSeconds(2);
 
+  /** How soon after a fault a mapper has to be right, not counting its poll. */
+  private static final Duration RECOVERY = Duration.ofSeconds(15);
+
   private final KubernetesClient nobody;
   private final KubernetesClient admin;
   private final DynamicRestMapper busy;
@@ -170,23 +173,39 @@ public final class Operators implements AutoCloseable {
     return crd;
   }
 
-  /**
-   * Deletes a CRD through one server. The watch has to see that with no poll, and so has a poll.
-   */
+  /** Deletes a CRD through one server, and checks that the quiet mappers see that. */
   public void seeDeletion(KubeApiServer server, CustomResourceDefinition crd) {
+    seeDeletion(server, crd, () -> {});
+  }
+
+  /**
+   * Deletes a CRD during a fault, which then ends. From then on, the watch has to see the deletion
+   * in time with no poll, and so has a poll.
+   */
+  public void seeDeletion(KubeApiServer server, CustomResourceDefinition crd, Runnable endFault) {
     String group = crd.getSpec().getGroup();
     expectToGo(group);
     server.admin().resource(crd).delete();
     Waits.until(() -> server.admin().getApiResources(group + "/v1") == null);
-    long gone = System.nanoTime();
-    watched.awaitExactly(group);
-    watchMillis.add(Math.max(0, NANOSECONDS.toMillis(watched.firstRemovalOf(group) - gone)));
-    polled.awaitExactly(group);
-    pollMillis.add(Math.max(0, NANOSECONDS.toMillis(polled.firstRemovalOf(group) - gone)));
+    endFault.run();
+    long ended = System.nanoTime();
+    watchMillis.add(millisUntilRemoval(watched, group, ended, RECOVERY));
+    pollMillis.add(millisUntilRemoval(polled, group, ended, RECOVERY.plus(POLL)));
   }
 
-  /** Stops the callers, prints the figures, and fails if anything was falsely absent. */
-  public void assertNoFalseAbsence(String scenario) throws Exception {
+  private static long millisUntilRemoval(Mirror mirror, String group, long since, Duration limit) {
+    mirror.awaitExactly(group);
+    long millis = Math.max(0, NANOSECONDS.toMillis(mirror.firstRemovalOf(group) - since));
+    assertThat(millis).as("ms until a deletion was seen").isLessThanOrEqualTo(limit.toMillis());
+    return millis;
+  }
+
+  /**
+   * Stops the callers, prints the figures, and fails if anything was falsely absent.
+   *
+   * @param maxUnknownPercent how many calls may have ended in "not known", for 100 answers
+   */
+  public void assertNoFalseAbsence(String scenario, int maxUnknownPercent) throws Exception {
     running = false;
     for (Future<?> caller : callers) {
       caller.get();
@@ -206,6 +225,9 @@ public final class Operators implements AutoCloseable {
     assertThat(falseAbsences.stream().limit(10)).isEmpty();
     assertThat(deletes).isEmpty();
     assertThat(answers.sum()).isGreaterThan(10);
+    assertThat(unknowns.sum())
+        .as("answers of \"not known\", which must not stand in for being right")
+        .isLessThanOrEqualTo(answers.sum() * maxUnknownPercent / 100);
     assertThat(watchMillis).as("true deletions").isNotEmpty();
   }
 
