@@ -120,34 +120,6 @@ class FreshnessTest extends SimulatedTest {
   }
 
   @Test
-  void onePauseInAReadDoesNotDelayTheNextEventForLong() {
-    DynamicRestMapper mapper = warm();
-    server.inFlight =
-        path -> {
-          server.inFlight = later -> {};
-          clock.advance(2000);
-        };
-    mapper.invalidate("example.com");
-    clock.advance(10);
-    server.served.add(WIDGET);
-    mapper.invalidate("example.com");
-    clock.advance(600);
-    assertThat(mapper.current().orElseThrow().mappings()).contains(WIDGET);
-  }
-
-  @Test
-  void theWindowStretchesWhenReadsAreCostly() {
-    DynamicRestMapper mapper = warm();
-    server.inFlight = path -> clock.advance(100);
-    while (clock.millis() < 60_000) {
-      mapper.invalidate("example.com");
-      clock.advance(10);
-    }
-    assertThat(mapper.status().reloadTime())
-        .isBetween(Duration.ofSeconds(6), Duration.ofSeconds(12));
-  }
-
-  @Test
   void aHintOutlivesAnOutage() {
     DynamicRestMapper mapper = warm();
     server.failWith(500);

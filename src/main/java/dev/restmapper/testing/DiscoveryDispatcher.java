@@ -16,7 +16,6 @@ import io.fabric8.kubernetes.client.server.mock.CustomResourceAware;
 import io.fabric8.kubernetes.client.server.mock.Resetable;
 import io.fabric8.mockwebserver.ServerRequest;
 import io.fabric8.mockwebserver.ServerResponse;
-import io.fabric8.mockwebserver.dsl.HttpMethod;
 import io.fabric8.mockwebserver.http.Dispatcher;
 import io.fabric8.mockwebserver.http.MockResponse;
 import io.fabric8.mockwebserver.http.RecordedRequest;
@@ -64,7 +63,6 @@ final class DiscoveryDispatcher extends Dispatcher implements Resetable, CustomR
     if (isDiscovery) {
       discovery.requests.incrementAndGet();
     }
-    extendExpectationToTheCachesList(path, request.getPath());
     if (isExpected(new SimpleRequest(request.method(), request.getPath()))
         || isExpected(new SimpleRequest(request.getPath()))) {
       return expected.dispatch(request);
@@ -93,18 +91,6 @@ final class DiscoveryDispatcher extends Dispatcher implements Resetable, CustomR
         query,
         name -> nullToEmpty(request.getHeader(name)),
         new String(request.getBody().getBytes(), UTF_8));
-  }
-
-  /** Tests written for 0.1.0 refuse the cache by naming the list of one that it then began with. */
-  private void extendExpectationToTheCachesList(String path, String pathAndQuery) {
-    if (pathAndQuery.equals(path + "?limit=500")) {
-      for (HttpMethod method : List.of(HttpMethod.GET, HttpMethod.ANY)) {
-        Queue<ServerResponse> old = expectations.get(new SimpleRequest(method, path + "?limit=1"));
-        if (old != null) {
-          expectations.putIfAbsent(new SimpleRequest(method, pathAndQuery), old);
-        }
-      }
-    }
   }
 
   private boolean isExpected(ServerRequest request) {

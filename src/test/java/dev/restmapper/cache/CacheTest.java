@@ -300,12 +300,13 @@ class CacheTest {
     assertThat(interrupted.get()).isFalse();
   }
 
-  @ParameterizedTest
-  @ValueSource(ints = {1, 500})
-  void aTestCanRefuseTheCacheByEitherDocumentedPath(int limit) {
-    String path = "/apis/example.com/v1/widgets?limit=" + limit;
-    server.expect().get().withPath(path).andReturn(403, "").always();
+  @Test
+  void aTestCanRefuseTheCacheByTheDocumentedPathAlone() {
+    server.expect().get().withPath(LIST.replace("500", "1")).andReturn(500, "").always();
     open(options -> options);
+    assertThat(cache.list(WIDGET)).isEmpty();
+    cache.stop(WIDGET);
+    server.expect().get().withPath(LIST).andReturn(403, "").always();
     assertUnavailable(CacheState.DENIED, "HTTP 403");
   }
 

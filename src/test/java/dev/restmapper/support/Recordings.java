@@ -63,7 +63,7 @@ public final class Recordings {
     CompletableFuture<Reading> reading =
         new MockAwareDiscovery(
                 Clients.config("http://127.0.0.1:1").build(), server, clock, new DeletedCrds(clock))
-            .read(ReadScope.ALL, false, catalog -> new ProofRequest(false, Set.of()));
+            .read(ReadScope.ALL, catalog -> new ProofRequest(false, Set.of()));
     clock.advance(0);
     return reading.getNow(null);
   }

@@ -96,9 +96,8 @@ final class DiscoveryReader implements DiscoverySource {
 
   @Override
   public CompletableFuture<Reading> read(
-      ReadScope scope, boolean background, Function<Catalog, ProofRequest> proofFor) {
-    return CompletableFuture.supplyAsync(
-            () -> new Read(scope, background && severalServers), documents)
+      ReadScope scope, Function<Catalog, ProofRequest> proofFor) {
+    return CompletableFuture.supplyAsync(() -> new Read(scope), documents)
         .thenComposeAsync(read -> read.run(proofFor), documents);
   }
 
@@ -110,12 +109,6 @@ final class DiscoveryReader implements DiscoverySource {
   /** The state of one read. */
   private final class Read {
     private final ReadScope scope;
-
-    /**
-     * Whether steps 1 and 3 may send a request again. No other step does: steps 2 and 4 can reach
-     * an extension server that hangs, and step 5 is meant to hear from a server that is starting.
-     */
-    private final boolean hedged;
 
     private final long start = scheduler.read();
     private long roundTripNanos;
@@ -135,9 +128,8 @@ final class DiscoveryReader implements DiscoverySource {
     /** The 404s that are in doubt, until their groups' documents have been asked for. */
     private final Queue<VersionFetcher.Request> notFound = new ArrayDeque<>();
 
-    Read(ReadScope scope, boolean hedged) {
+    Read(ReadScope scope) {
       this.scope = scope;
-      this.hedged = hedged;
     }
 
     CompletableFuture<Reading> run(Function<Catalog, ProofRequest> proofFor) {
@@ -151,7 +143,7 @@ final class DiscoveryReader implements DiscoverySource {
 
     private CompletableFuture<Void> readRoots() {
       coreWasRead = !rootsWereRead || scope.isAll() || (scope.includes("") && !core.isLegacy());
-      return takeRoots(coreWasRead ? List.of(core, named) : List.of(named), hedged)
+      return takeRoots(coreWasRead ? List.of(core, named) : List.of(named))
           .thenRun(
               () -> {
                 rootsWereRead = true;
@@ -161,7 +153,7 @@ final class DiscoveryReader implements DiscoverySource {
     }
 
     /** Asks for the roots at once. If several fail, the longest {@code Retry-After} binds. */
-    private CompletableFuture<Void> takeRoots(List<RootDocument> roots, boolean hedge) {
+    private CompletableFuture<Void> takeRoots(List<RootDocument> roots) {
       long askedAt = scheduler.read();
       Consumer<RootDocument.Listed> take =
           listed -> {
@@ -170,7 +162,7 @@ final class DiscoveryReader implements DiscoverySource {
           };
       List<CompletableFuture<Optional<Throwable>>> outcomes =
           roots.stream()
-              .map(root -> root.read(hedge).thenAccept(listed -> listed.ifPresent(take)))
+              .map(root -> root.read().thenAccept(listed -> listed.ifPresent(take)))
               .map(
                   read ->
                       read.handle(
@@ -187,7 +179,7 @@ final class DiscoveryReader implements DiscoverySource {
     }
 
     private CompletableFuture<Void> readLegacyVersions() {
-      return fetch(known.legacyVersionsToRead(scope), false);
+      return fetch(known.legacyVersionsToRead(scope));
     }
 
     private CompletableFuture<Void> askAboutMissingVersions(List<GroupVersion> missing) {
@@ -195,7 +187,7 @@ final class DiscoveryReader implements DiscoverySource {
         return done();
       }
       List<GroupVersion> batch = missing.subList(0, Math.min(PROOFS_AT_A_TIME, missing.size()));
-      return fetch(batch, hedged)
+      return fetch(batch)
           .thenCompose(
               step -> {
                 if (batch.stream().noneMatch(known::rootLeavesOut)) {
@@ -209,8 +201,8 @@ final class DiscoveryReader implements DiscoverySource {
     }
 
     private CompletableFuture<Void> prove(ProofRequest request) {
-      return fetch(request.documents().stream().flatMap(this::requestsToProve).toList(), false)
-          .thenCompose(step -> fetch(unlistedVersions(), false))
+      return fetch(request.documents().stream().flatMap(this::requestsToProve).toList())
+          .thenCompose(step -> fetch(unlistedVersions()))
           .thenCompose(
               step ->
                   completeness == Completeness.REFUSED
@@ -252,20 +244,20 @@ final class DiscoveryReader implements DiscoverySource {
       }
       completeness = Completeness.REFUSED;
       return StartupCheck.run(documents, scheduler)
-          .thenCompose(step -> takeRoots(Collections.nCopies(ROOTS_FOR_COMPLETENESS, named), false))
+          .thenCompose(step -> takeRoots(Collections.nCopies(ROOTS_FOR_COMPLETENESS, named)))
           .thenCompose(step -> readLegacyVersions())
           .thenRun(() -> completeness = Completeness.PROVEN);
     }
 
     /** Fetches own documents, and then the group's document for each 404 that is in doubt. */
-    private CompletableFuture<Void> fetch(List<GroupVersion> wanted, boolean hedge) {
-      return fetchOnce(wanted.stream(), hedge)
-          .thenCompose(step -> fetchOnce(notFound.stream().map(r -> r.where().wholeGroup()), hedge))
+    private CompletableFuture<Void> fetch(List<GroupVersion> wanted) {
+      return fetchOnce(wanted.stream())
+          .thenCompose(step -> fetchOnce(notFound.stream().map(r -> r.where().wholeGroup())))
           .thenRun(() -> Iterables.consumingIterable(notFound).forEach(this::takeDoubted404));
     }
 
-    private CompletableFuture<Void> fetchOnce(Stream<GroupVersion> wanted, boolean hedge) {
-      return fetcher.fetch(wanted.filter(asked::add).toList(), roundTripNanos, hedge, this::take);
+    private CompletableFuture<Void> fetchOnce(Stream<GroupVersion> wanted) {
+      return fetcher.fetch(wanted.filter(asked::add).toList(), roundTripNanos, this::take);
     }
 
     private void takeDoubted404(VersionFetcher.Request request) {
@@ -356,7 +348,7 @@ final class DiscoveryReader implements DiscoverySource {
           completeness == Completeness.PROVEN,
           Map.copyOf(unproven),
           unfinished(),
-          new Reading.Pace(documents.takeWorkNanos(), legacyRequests, true, true));
+          new Reading.Pace(legacyRequests, true, true));
     }
   }
 

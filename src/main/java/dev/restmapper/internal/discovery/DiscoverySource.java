@@ -8,11 +8,9 @@ public interface DiscoverySource {
   /**
    * Starts a read, and returns at once. Reads never overlap. A failure is a reading with an error.
    *
-   * @param background whether no caller has asked for it, so that no limit on misses pays for it
    * @param proofFor is shown what the read has found, and says what is still to be proven absent
    */
-  CompletableFuture<Reading> read(
-      ReadScope scope, boolean background, Function<Catalog, ProofRequest> proofFor);
+  CompletableFuture<Reading> read(ReadScope scope, Function<Catalog, ProofRequest> proofFor);
 
   /** Drops the requests in flight. */
   void cancel();

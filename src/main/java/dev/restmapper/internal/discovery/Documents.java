@@ -1,7 +1,5 @@
 package dev.restmapper.internal.discovery;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;
@@ -10,7 +8,6 @@ import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.wire.Contents;
 import dev.restmapper.internal.wire.GroupVersion;
-import dev.restmapper.internal.wire.Hedging;
 import dev.restmapper.internal.wire.JsonBodies;
 import dev.restmapper.internal.wire.ReadFailure;
 import dev.restmapper.internal.wire.Reply;
@@ -37,52 +34,27 @@ import org.jspecify.annotations.Nullable;
 final class Documents implements Executor {
   static final String JSON = "application/json";
 
-  /** What a request is taken to cost in the HTTP client's threads. */
-  private static final long REQUEST_COST_NANOS = MILLISECONDS.toNanos(2);
-
   private final Transport transport;
-  private final Hedging hedging;
-  private final Scheduler scheduler;
   private final Executor inOrder;
   private final Queue<CompletableFuture<Reply>> inFlight = new ConcurrentLinkedQueue<>();
   private volatile boolean cancelled;
-  private long workNanos;
-  private long stepStart;
 
   Documents(Transport transport, Scheduler scheduler) {
     this.transport = transport;
-    hedging = new Hedging(transport, scheduler);
-    this.scheduler = scheduler;
     inOrder = MoreExecutors.newSequentialExecutor(scheduler);
   }
 
   @Override
   public void execute(Runnable step) {
-    inOrder.execute(
-        () -> {
-          stepStart = scheduler.read();
-          step.run();
-          workNanos += scheduler.read() - stepStart;
-        });
-  }
-
-  /** Returns the time that steps and requests have taken since the last call. */
-  long takeWorkNanos() {
-    long now = scheduler.read();
-    long taken = workNanos + now - stepStart;
-    workNanos = 0;
-    stepStart = now;
-    return taken;
+    inOrder.execute(step);
   }
 
   CompletableFuture<Reply> get(String path) {
-    return get(path, JSON, null, false);
+    return get(path, JSON, null);
   }
 
-  CompletableFuture<Reply> get(String path, String accept, @Nullable String etag, boolean hedged) {
-    CompletableFuture<Reply> sent =
-        hedged ? hedging.get(path, accept, etag) : hedging.getOnce(path, accept, etag);
-    workNanos += REQUEST_COST_NANOS;
+  CompletableFuture<Reply> get(String path, String accept, @Nullable String etag) {
+    CompletableFuture<Reply> sent = transport.get(path, accept, etag);
     inFlight.add(sent);
     if (cancelled) {
       sent.cancel(false);

@@ -57,9 +57,9 @@ public final class MockAwareDiscovery implements DiscoverySource {
 
   @Override
   public CompletableFuture<Reading> read(
-      ReadScope scope, boolean background, Function<Catalog, ProofRequest> proofFor) {
+      ReadScope scope, Function<Catalog, ProofRequest> proofFor) {
     return reader
-        .read(scope, background, proofFor)
+        .read(scope, proofFor)
         .thenComposeAsync(
             reading -> {
               if (!reading.catalog().groups().isEmpty() || reading.error() == null) {
@@ -125,7 +125,7 @@ public final class MockAwareDiscovery implements DiscoverySource {
                   true,
                   Map.of(),
                   Reading.Unfinished.NOTHING,
-                  new Reading.Pace(0, 0, false, crud));
+                  new Reading.Pace(0, false, crud));
             })
         .exceptionallyCompose(error -> failed(Futures.causeOf(error)));
   }

@@ -28,7 +28,7 @@ public record Reading(
   /** Before the first read. */
   public static final Reading NONE =
       new Reading(
-          Catalog.EMPTY, null, false, Map.of(), Unfinished.NOTHING, new Pace(0, 0, true, true));
+          Catalog.EMPTY, null, false, Map.of(), Unfinished.NOTHING, new Pace(0, true, true));
 
   /**
    * What a later read has to decide.
@@ -53,13 +53,11 @@ public record Reading(
   /**
    * What decides how often this server is read.
    *
-   * @param workNanos the processor time that the read took, roughly
    * @param legacyRequests what a read of everything costs on a legacy server; otherwise 0
    * @param trailsWrites whether discovery can lag behind a write, so that a hint needs re-checks
    * @param limitsMisses whether the reload limit applies
    */
-  public record Pace(
-      long workNanos, int legacyRequests, boolean trailsWrites, boolean limitsMisses) {}
+  public record Pace(int legacyRequests, boolean trailsWrites, boolean limitsMisses) {}
 
   /** How long the server asked us to stay away. */
   public Duration retryAfter() {

@@ -45,10 +45,10 @@ final class RootDocument {
   }
 
   /** Asks for the document. The result is empty if it is the same as the last one. */
-  CompletableFuture<Optional<Listed>> read(boolean hedged) {
+  CompletableFuture<Optional<Listed>> read() {
     boolean conditional = etag != null;
     return documents
-        .get(path, ACCEPT, etag, hedged)
+        .get(path, ACCEPT, etag)
         .thenApply(reply -> conditional && isUnchanged(reply) ? Optional.empty() : take(reply));
   }
 

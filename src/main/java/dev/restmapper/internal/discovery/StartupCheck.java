@@ -53,7 +53,7 @@ final class StartupCheck {
             READYZ_PATIENCE_NANOS, () -> documents.execute(() -> loading.complete(false)));
     Futures.then(
         documents
-            .get("/readyz", "*/*", null, false)
+            .get("/readyz", "*/*", null)
             .handle((reply, error) -> error == null && namesLoadingStep(reply)),
         answer -> {
           patience.cancel();

@@ -78,7 +78,7 @@ final class VersionFetcher {
    * @param roundTripNanos how long the root documents took, as a measure of the server's speed
    */
   CompletableFuture<Void> fetch(
-      List<GroupVersion> wanted, long roundTripNanos, boolean hedged, Consumer<Request> receiver) {
+      List<GroupVersion> wanted, long roundTripNanos, Consumer<Request> receiver) {
     throttled
         .values()
         .removeIf(
@@ -89,7 +89,7 @@ final class VersionFetcher {
     for (int i = 0; i < lanes.length; i++) {
       CompletableFuture<Void> lane = new CompletableFuture<>();
       lanes[i] = lane;
-      fetchNext(queue, where -> fetchOne(where, roundTripNanos, hedged), receiver, lane);
+      fetchNext(queue, where -> fetchOne(where, roundTripNanos), receiver, lane);
     }
     return CompletableFuture.allOf(lanes);
   }
@@ -117,8 +117,7 @@ final class VersionFetcher {
                 });
   }
 
-  private CompletableFuture<Request> fetchOne(
-      GroupVersion where, long roundTripNanos, boolean hedged) {
+  private CompletableFuture<Request> fetchOne(GroupVersion where, long roundTripNanos) {
     Request earlier = kept.getOrDefault(where, throttled.get(where));
     if (earlier != null) {
       return CompletableFuture.completedFuture(earlier);
@@ -128,7 +127,7 @@ final class VersionFetcher {
             where,
             scheduler.read(),
             documents
-                .get(where.path(), Documents.JSON, null, hedged)
+                .get(where.path(), Documents.JSON, null)
                 .thenCompose(reply -> fromApiServer(where, reply)));
     kept.put(where, request);
     CompletableFuture<Request> handedOver = new CompletableFuture<>();

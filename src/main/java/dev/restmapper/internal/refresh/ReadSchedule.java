@@ -19,10 +19,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says when the next read is due, and what it has to cover. It is the earliest of seven times, and
- * no sooner than back-off allows: that of a waiting lookup, of the waits, of the expected kinds, of
- * a re-check after a hint, of another look at a mapping in doubt, of the poll, and of the stand-in
- * for a lost watch.
+ * Says when the next read is due, and what it has to cover. It is the earliest of six times, and no
+ * sooner than back-off allows: that of a waiting lookup, of the waits, of the expected kinds, of a
+ * re-check after a hint, of another look at a mapping in doubt, and of the poll.
  *
  * <p>Times count from when the mapper was built. Guarded by the reloader's lock.
  */
@@ -30,11 +29,7 @@ final class ReadSchedule {
   static final long NEVER = Long.MAX_VALUE;
 
   /** A read that is due: every cause that has come due, the most urgent first, and their scope. */
-  record Due(List<Cause> causes, ReadScope scope) {
-    boolean isBackground() {
-      return Set.of(Cause.WATCH, Cause.POLL, Cause.RETRY).containsAll(causes);
-    }
-  }
+  record Due(List<Cause> causes, ReadScope scope) {}
 
   private static final Duration FIRST_BACKOFF = Duration.ofMillis(250);
   private static final long SHORTEST_WAIT_GAP_NANOS = MILLISECONDS.toNanos(100);
@@ -42,11 +37,6 @@ final class ReadSchedule {
 
   /** With jitter, this keeps a legacy poll under one request a second. */
   private static final long NANOS_PER_LEGACY_REQUEST = MILLISECONDS.toNanos(1250);
-
-  /** A CRD watch that has lost its server is stood in for by reads of the root, for a while. */
-  private static final long STAND_IN_GAP_NANOS = MILLISECONDS.toNanos(250);
-
-  private static final long LONGEST_STAND_IN_NANOS = SECONDS.toNanos(30);
 
   private final Scheduler scheduler;
   private final long pollNanos;
@@ -70,7 +60,6 @@ final class ReadSchedule {
   private boolean lateReplyWaits;
   private long lastPoll;
   private double pollJitter = 1;
-  private long standInEnd;
   private boolean watchConnected;
   private boolean hasFollowers;
 
@@ -119,9 +108,8 @@ final class ReadSchedule {
     }
   }
 
-  void watchConnected(boolean connected, long now) {
+  void watchConnected(boolean connected) {
     watchConnected = connected;
-    standInEnd = connected ? 0 : now + LONGEST_STAND_IN_NANOS;
   }
 
   /** Notes that a listener expects to hear of changes without making a lookup. */
@@ -160,8 +148,7 @@ final class ReadSchedule {
             nextReadForExpected(),
             nextRecheck(),
             nextLookAtDoubts,
-            nextPoll(),
-            nextStandIn()));
+            nextPoll()));
   }
 
   /** The gap between reads is half the age of the newest wait. */
@@ -198,14 +185,6 @@ final class ReadSchedule {
     return lastPoll + (long) (pollJitter * (double) interval);
   }
 
-  private long nextStandIn() {
-    if (last == null || lastEnd >= standInEnd) {
-      return NEVER;
-    }
-    return lastEnd
-        + (last.pace().legacyRequests() > 0 ? NANOS_PER_LEGACY_REQUEST : STAND_IN_GAP_NANOS);
-  }
-
   /** Notes that a read begins, which serves everything that is due by now. */
   Due readBegins(long now) {
     List<Cause> causes = new ArrayList<>();
@@ -231,9 +210,6 @@ final class ReadSchedule {
     if (nextPoll() <= now) {
       causes.add(Cause.POLL);
       scopes.add(ReadScope.ALL);
-    }
-    if (nextStandIn() <= now) {
-      causes.add(Cause.WATCH);
     }
     lateReplyWaits = false;
     unread = ReadScope.NONE;

@@ -30,12 +30,6 @@ final class Rechecks {
 
   private static final long SERIES_NANOS = Collections.max(AFTER_WINDOW_NANOS);
 
-  /** Rest for this many times a read's work, which keeps reads under a fifth of a core. */
-  private static final int REST_FACTOR = 5;
-
-  /** Work is measured by the clock, so a pause of the process must not count in full. */
-  private static final long LONGEST_REST_NANOS = MILLISECONDS.toNanos(500);
-
   /**
    * The first few reads of a burst come at once, and the later ones 100 ms apart. Re-checks count
    * too, because they fall between the windows of hints that come at a slower pace.
@@ -107,8 +101,6 @@ final class Rechecks {
   void readEnded(Reading last, long now) {
     if (reading) {
       reading = false;
-      long rest = Math.min(REST_FACTOR * last.pace().workNanos(), LONGEST_REST_NANOS);
-      restEnd = Math.max(restEnd, now + rest);
       windowEnd = last.error() == null ? windowEnd : Math.min(windowEnd, now);
     }
   }

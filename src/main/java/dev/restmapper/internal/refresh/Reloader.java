@@ -264,7 +264,7 @@ public final class Reloader {
 
   /** The CRD watch has come up, or has lost its connection. */
   public void watchConnected(boolean connected) {
-    reschedule((due, now) -> due.watchConnected(connected, now));
+    reschedule((due, now) -> due.watchConnected(connected));
   }
 
   /** A listener has subscribed. */
@@ -335,7 +335,7 @@ public final class Reloader {
         read.scope());
     var unused =
         source
-            .read(read.scope(), read.isBackground(), catalog -> proofFor(catalog, forWaits))
+            .read(read.scope(), catalog -> proofFor(catalog, forWaits))
             .whenCompleteAsync(
                 (reading, error) ->
                     endRead(
