@@ -11,7 +11,7 @@ import org.slf4j.LoggerFactory;
  * apart from those that read. Their executor is called from such a thread too, because it may block
  * or run the task in place. A task that it refuses is still run, or a future would never complete.
  */
-final class Callbacks implements Executor {
+final class Callbacks {
   private static final Logger log = LoggerFactory.getLogger(Callbacks.class);
 
   private final Scheduler scheduler;
@@ -23,8 +23,17 @@ final class Callbacks implements Executor {
     this.usersExecutor = usersExecutor;
   }
 
-  @Override
-  public void execute(Runnable task) {
+  /** Runs a listener, which may be busy for long. */
+  void runListener(Runnable task) {
+    scheduler.callBack(onUsersExecutor(task));
+  }
+
+  /** Completes a future, of which thousands can end together. */
+  void complete(Runnable task) {
+    scheduler.callBackInTurn(onUsersExecutor(task));
+  }
+
+  private Runnable onUsersExecutor(Runnable task) {
     AtomicBoolean taken = new AtomicBoolean();
     Runnable once =
         () -> {
@@ -32,18 +41,17 @@ final class Callbacks implements Executor {
             task.run();
           }
         };
-    scheduler.callBack(
-        () -> {
-          try {
-            usersExecutor.execute(once);
-          } catch (RuntimeException | OutOfMemoryError refused) {
-            if (warned.compareAndSet(false, true)) {
-              log.warn(
-                  "The mapper's executor refused a callback, so it runs on a thread of the mapper's",
-                  refused);
-            }
-            once.run();
-          }
-        });
+    return () -> {
+      try {
+        usersExecutor.execute(once);
+      } catch (RuntimeException | OutOfMemoryError refused) {
+        if (warned.compareAndSet(false, true)) {
+          log.warn(
+              "The mapper's executor refused a callback, so it runs on a thread of the mapper's",
+              refused);
+        }
+        once.run();
+      }
+    };
   }
 }

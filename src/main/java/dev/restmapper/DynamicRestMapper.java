@@ -71,9 +71,10 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
             scheduler,
             new TokenBucket(options.burst, Scheduler.nanos(options.refill)),
             Scheduler.nanos(options.pollInterval));
-    Executor callbacks = new Callbacks(scheduler, options.executor);
-    lookups = new Lookups(reloader, scheduler, callbacks, Scheduler.nanos(options.timeout));
-    listeners = new Listeners(reloader, callbacks);
+    Callbacks callbacks = new Callbacks(scheduler, options.executor);
+    lookups =
+        new Lookups(reloader, scheduler, callbacks::complete, Scheduler.nanos(options.timeout));
+    listeners = new Listeners(reloader, callbacks::runListener);
     background = new BackgroundWork(reloader, scheduler, transport, !options.pollInterval.isZero());
   }
 
@@ -471,9 +472,9 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
     }
 
     /**
-     * Sets where listeners and the callbacks of futures run. By default that is a few threads which
-     * all mappers share, and which grow in number only while callbacks block. Reads and blocking
-     * lookups never depend on the executor.
+     * Sets where listeners and the callbacks of futures run. By default that is a cached pool which
+     * all mappers share, where one that blocks holds up no other. Reads and blocking lookups never
+     * depend on the executor.
      *
      * @param executor the executor; the caller shuts it down
      * @return this builder

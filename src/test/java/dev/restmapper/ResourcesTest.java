@@ -7,10 +7,10 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.restmapper.client.MappedKubernetesClient;
 import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.mapping.GroupKind;
+import dev.restmapper.support.BlockingIo;
 import dev.restmapper.support.Clients;
 import dev.restmapper.support.Heap;
 import dev.restmapper.support.LoopbackServer;
-import dev.restmapper.support.Mirror;
 import dev.restmapper.support.Recordings;
 import dev.restmapper.support.Waits;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -115,21 +115,50 @@ class ResourcesTest {
 
   @Test
   void listenersThatBlockDelayNobody() throws Exception {
-    CountDownLatch blocked = new CountDownLatch(40);
-    CountDownLatch release = new CountDownLatch(1);
-    try (var mapper = DynamicRestMapper.create(client)) {
+    try (var io = new BlockingIo();
+        var mapper = DynamicRestMapper.create(client);
+        var other = DynamicRestMapper.create(client)) {
+      mapper.snapshot();
       for (int i = 0; i < 40; i++) {
-        mapper.subscribe(
-            change -> {
-              blocked.countDown();
-              Uninterruptibles.awaitUninterruptibly(release);
-            });
+        mapper.subscribe(change -> io.block());
       }
-      blocked.await();
-      assertThat(mapper.find(ABSENT)).isEmpty();
-      Mirror.of(mapper);
-    } finally {
-      release.countDown();
+      other.subscribe(change -> io.block());
+      io.awaitBlocked(41);
+      assertThat(mapper.findAsync(ABSENT).get()).isEmpty();
+    }
+  }
+
+  @Test
+  void callbacksOfFuturesThatBlockHoldUpNoOther() throws Exception {
+    try (var io = new BlockingIo();
+        var mapper = DynamicRestMapper.create(client)) {
+      mapper.snapshot();
+      for (int i = 0; i < 40; i++) {
+        Futures.after(mapper.awaitKind(ABSENT, Duration.ofMillis(500)), io::block);
+      }
+      io.awaitBlocked(40);
+    }
+  }
+
+  @Test
+  void tokenProvidersThatBlockHoldUpNoOtherMapper() throws Exception {
+    try (var io = new BlockingIo();
+        var blocking =
+            Clients.of(
+                Clients.config(server.url())
+                    .withOauthTokenProvider(
+                        () -> {
+                          if (Thread.currentThread().getName().startsWith("restmapper")) {
+                            io.block();
+                          }
+                          return "token";
+                        }));
+        var mapper = DynamicRestMapper.create(client)) {
+      for (int i = 0; i < 20; i++) {
+        DynamicRestMapper.builder(blocking).loadOnStart().build();
+      }
+      io.awaitBlocked(20);
+      assertThat(mapper.find(POD.gvk())).isPresent();
     }
   }
 

@@ -124,14 +124,14 @@ final class CompleteReads implements StoreReads {
   }
 
   private boolean hasTime(WaitingRead read) {
-    return read.deadline() - scheduler.read() > 0;
+    return read.deadline() - scheduler.nanoTime() > 0;
   }
 
   private <T> T read(
       GroupKind kind,
       Supplier<RestMapping> findMapping,
       BiFunction<WaitingRead, RestMapping, T> read) {
-    long deadline = scheduler.read() + timeoutNanos;
+    long deadline = scheduler.nanoTime() + timeoutNanos;
     RestMapping mapping;
     try {
       mapping = findMapping.get();
@@ -152,7 +152,7 @@ final class CompleteReads implements StoreReads {
   }
 
   Map<GroupKind, CacheStatus> warmUp(Set<GroupKind> wanted) {
-    long deadline = scheduler.read() + timeoutNanos;
+    long deadline = scheduler.nanoTime() + timeoutNanos;
     wanted.forEach(KindNames::check);
     Map<GroupKind, WatchedKinds.Hold> holds = Maps.toMap(wanted, kinds::hold);
     try {
@@ -179,7 +179,7 @@ final class CompleteReads implements StoreReads {
   /** Returns whether it ended in time. */
   private boolean await(CompletableFuture<?> future, long deadline) {
     try {
-      scheduler.await(future, deadline - scheduler.read());
+      scheduler.await(future, deadline - scheduler.nanoTime());
       return true;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -107,7 +107,7 @@ final class DirectReads {
             true);
     List<ServerObject> found = new ArrayList<>();
     try {
-      firstPage(one, found::add, deadline - context.scheduler().read());
+      firstPage(one, found::add, deadline - context.scheduler().nanoTime());
     } catch (NotServed e) {
       throw notServed(mapping);
     }
@@ -170,6 +170,6 @@ final class DirectReads {
   }
 
   private synchronized boolean mayInvalidate() {
-    return invalidations.tryTake(context.scheduler().read());
+    return invalidations.tryTake(context.scheduler().nanoTime());
   }
 }

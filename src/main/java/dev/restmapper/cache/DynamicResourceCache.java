@@ -244,7 +244,8 @@ public final class DynamicResourceCache implements AutoCloseable {
   public Registration subscribe(
       GroupKind kind, ResourceEventHandler<? super GenericKubernetesResource> handler) {
     Consumer<CacheEvent> listener = Subscriber.adapt(requireNonNull(handler, "handler"));
-    return kinds.subscribe(KindNames.check(kind), new Subscriber(listener, context.scheduler()));
+    return kinds.subscribe(
+        KindNames.check(kind), new Subscriber(listener, context.scheduler()::callBack));
   }
 
   /**
@@ -257,7 +258,7 @@ public final class DynamicResourceCache implements AutoCloseable {
    */
   public Registration subscribeAll(Consumer<CacheEvent> listener) {
     return kinds.subscribeAll(
-        new Subscriber(requireNonNull(listener, "listener"), context.scheduler()));
+        new Subscriber(requireNonNull(listener, "listener"), context.scheduler()::callBack));
   }
 
   /**

@@ -36,6 +36,10 @@ record ObjectFreezer(
     @Nullable UnaryOperator<GenericKubernetesResource> transform) {
   private static final Interner<String> SHARED = Interners.newWeakInterner();
 
+  boolean runsUsersCode(KindSpec spec) {
+    return transform != null || !spec.indexes().isEmpty();
+  }
+
   List<CachedObject> freeze(List<ServerObject> objects, GroupVersionKind gvk, KindSpec spec) {
     List<byte[]> sent =
         objects.stream()

@@ -56,10 +56,12 @@ final class ScopeWatch {
     this.mapping = mapping;
     spec = context.spec(mapping.gvk().groupKind());
     selection = spec.selection(mapping, namespace);
+    Scheduler scheduler = context.scheduler();
     watch =
         new ListWatch(
             context.transport(),
-            context.scheduler(),
+            scheduler,
+            context.freezer().runsUsersCode(spec) ? scheduler::callBack : scheduler,
             selection,
             context.newBackoff(),
             new Reports());

@@ -62,11 +62,11 @@ record WaitingRead(GroupKind kind, KindCache cache, CacheContext context, long d
                 .isPresent();
     synchronized (cache) {
       awaitLocked(() -> !isPendingLocked(namespace), deadline);
-      long now = context.scheduler().read();
+      long now = context.scheduler().nanoTime();
       awaitLocked(
           () -> seen.getAsBoolean() || isHopelessLocked(namespace),
           now + Math.min(mostNanos, deadline - now));
-      if (isHopelessLocked(namespace) || deadline - context.scheduler().read() <= 0) {
+      if (isHopelessLocked(namespace) || deadline - context.scheduler().nanoTime() <= 0) {
         checkSyncedLocked(namespace);
       }
       return seen.getAsBoolean();
@@ -113,7 +113,7 @@ record WaitingRead(GroupKind kind, KindCache cache, CacheContext context, long d
   private void awaitLocked(BooleanSupplier done, long until) {
     try {
       while (!done.getAsBoolean()) {
-        long left = until - context.scheduler().read();
+        long left = until - context.scheduler().nanoTime();
         if (left <= 0) {
           return;
         }

@@ -76,7 +76,7 @@ final class WatchedKinds {
   WatchedKinds(CacheContext context, long idleNanos, int eagerLimit) {
     this.context = context;
     this.idleNanos = idleNanos;
-    inOrder = MoreExecutors.newSequentialExecutor(context.scheduler());
+    inOrder = MoreExecutors.newSequentialExecutor(context.scheduler()::callBack);
     eager = eagerLimit < 0 ? null : new EagerLoader(context, eagerLimit, this::useEagerly);
   }
 
@@ -104,7 +104,7 @@ final class WatchedKinds {
         entry.cache.follow(applied);
       }
     }
-    entry.lastUsed = context.scheduler().read();
+    entry.lastUsed = context.scheduler().nanoTime();
     return entry;
   }
 
@@ -259,7 +259,7 @@ final class WatchedKinds {
       close();
       return;
     }
-    long now = context.scheduler().read();
+    long now = context.scheduler().nanoTime();
     kinds.forEach(
         (kind, entry) -> {
           long idle = now - entry.lastUsed;

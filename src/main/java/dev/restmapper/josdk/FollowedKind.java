@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
-import com.google.common.util.concurrent.MoreExecutors;
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.Registration;
 import dev.restmapper.internal.concurrent.Scheduler;
@@ -102,12 +101,13 @@ final class FollowedKind {
   synchronized void start(Runnable onTick, Runnable catchUp) {
     if (running.isEmpty()) {
       Scheduler scheduler = new ThreadScheduler("restmapper-josdk");
-      Executor inOrder = MoreExecutors.newSequentialExecutor(scheduler);
+      InterruptibleTasks inOrder = new InterruptibleTasks(scheduler::callBack);
       running =
           List.of(
               mapper.expectKind(gvk),
               mapper.subscribe(change -> inOrder.execute(() -> attempt(catchUp))),
-              scheduler::shutdown);
+              scheduler::shutdown,
+              inOrder::stop);
       tickLater(scheduler, inOrder, List.of(onTick, catchUp));
     }
   }

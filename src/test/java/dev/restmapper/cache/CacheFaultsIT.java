@@ -120,7 +120,7 @@ class CacheFaultsIT extends OnARealServer {
     released.countDown();
     Crds.put(admin, crd, "c", "z");
     events.expect("add a/w v1", "add b/w v1", "add c/w v1", "add c/z v1");
-    assertThat(threads).allMatch(name -> name.startsWith("restmapper-cache-worker"));
+    assertThat(threads).allMatch(name -> name.startsWith("restmapper-cache-callback"));
   }
 
   @Test

@@ -10,6 +10,7 @@ import com.google.common.collect.Lists;
 import dev.restmapper.client.MappedKubernetesClient;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.NoKindMatchException;
+import dev.restmapper.support.BlockingIo;
 import dev.restmapper.support.Crds;
 import dev.restmapper.support.Events;
 import dev.restmapper.support.SkippingScheduler;
@@ -298,6 +299,24 @@ class CacheTest {
           public void onDelete(GenericKubernetesResource object, boolean finalStateUnknown) {}
         });
     assertThat(interrupted.get()).isFalse();
+  }
+
+  @Test
+  void handlersThatBlockDelayNobodyAndAreNotInterruptedByClose() throws Exception {
+    create("a", "one", null);
+    open(options -> options);
+    try (var io = new BlockingIo();
+        var other = DynamicResourceCache.builder(client, client.mapper()).build()) {
+      assertThat(cache.list(WIDGET)).hasSize(1);
+      for (int i = 0; i < 40; i++) {
+        cache.subscribeAll(event -> io.block());
+      }
+      other.subscribeAll(event -> io.block());
+      assertThat(other.list(WIDGET)).hasSize(1);
+      io.awaitBlocked(41);
+      cache.close();
+      assertThat(io.release(41)).as("interrupted handlers").isZero();
+    }
   }
 
   @Test

@@ -12,7 +12,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 
 /** Runs everything on the test's thread, in simulated time. */
-public final class FakeScheduler extends Scheduler {
+public final class FakeScheduler implements Scheduler {
   private record Task(long time, long order, Runnable body) {}
 
   private final PriorityQueue<Task> tasks =
@@ -28,7 +28,7 @@ public final class FakeScheduler extends Scheduler {
   }
 
   @Override
-  public long read() {
+  public long nanoTime() {
     // Real nanoTime values can be negative.
     return now - 1_000_000_000_000L;
   }

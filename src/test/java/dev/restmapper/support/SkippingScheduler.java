@@ -11,7 +11,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Real threads and time, which a test can also move forward. */
-public final class SkippingScheduler extends Scheduler {
+public final class SkippingScheduler implements Scheduler {
   private record Pending(long due, Runnable task) {}
 
   private final Scheduler real = new ThreadScheduler("restmapper-cache");
@@ -27,7 +27,7 @@ public final class SkippingScheduler extends Scheduler {
     Map.copyOf(pending)
         .forEach(
             (key, timer) -> {
-              if (timer.due() - read() <= 0) {
+              if (timer.due() - nanoTime() <= 0) {
                 fire(key);
               }
             });
@@ -41,14 +41,14 @@ public final class SkippingScheduler extends Scheduler {
   }
 
   @Override
-  public long read() {
-    return real.read() + skipped.get();
+  public long nanoTime() {
+    return real.nanoTime() + skipped.get();
   }
 
   @Override
   public Timer schedule(long delayNanos, Runnable task) {
     Object key = new Object();
-    pending.put(key, new Pending(read() + delayNanos, task));
+    pending.put(key, new Pending(nanoTime() + delayNanos, task));
     real.schedule(delayNanos, () -> fire(key));
     return () -> pending.remove(key);
   }

@@ -2,6 +2,7 @@ package dev.restmapper.internal.concurrent;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -19,25 +20,28 @@ public final class RequestGate {
 
   private final Scheduler scheduler;
 
-  // Guarded by this.
+  @GuardedBy("this")
   private final Queue<Waiting> queue = new ArrayDeque<>();
+
+  @GuardedBy("this")
   private int taken;
 
   public RequestGate(Scheduler scheduler) {
     this.scheduler = scheduler;
   }
 
-  /** Runs {@code send} on a worker when its turn comes, unless {@code answered} is done by then. */
+  /** Runs {@code send} when its turn comes, unless {@code answered} is done by then. */
   public synchronized void enter(CompletableFuture<?> answered, Runnable send) {
     queue.add(new Waiting(answered, send));
     admitLocked();
   }
 
+  @GuardedBy("this")
   private void admitLocked() {
     while (taken < TURNS && !queue.isEmpty()) {
       Waiting next = queue.remove();
       taken++;
-      scheduler.execute(() -> takeTurn(next));
+      scheduler.send(() -> takeTurn(next));
     }
   }
 

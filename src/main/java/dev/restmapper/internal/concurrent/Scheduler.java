@@ -1,6 +1,5 @@
 package dev.restmapper.internal.concurrent;
 
-import com.google.common.base.Ticker;
 import com.google.common.collect.Comparators;
 import java.time.Duration;
 import java.time.Instant;
@@ -9,38 +8,50 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 
 /** Time, chance and threads, so that a test can replace all three. */
-public abstract class Scheduler extends Ticker implements Executor {
+public interface Scheduler extends Executor {
   /** A scheduled task. */
-  public interface Timer {
+  interface Timer {
     Timer NONE = () -> {};
 
     void cancel();
   }
 
-  /** Runs a short task later. It must not block, and must not call users' code. */
-  public abstract Timer schedule(long delayNanos, Runnable task);
+  long nanoTime();
 
-  /** Runs a task that may block. After {@link #shutdown}, tasks are dropped. */
-  @Override
-  public abstract void execute(Runnable task);
-
-  /** Runs users' code, apart from our own tasks. {@link #shutdown} does not affect it. */
-  public abstract void callBack(Runnable usersCode);
-
-  /** Blocks the caller for a result. */
-  public abstract <T> T await(CompletableFuture<T> future, long nanos)
-      throws InterruptedException, TimeoutException;
-
-  public abstract Instant wallClock();
+  Instant wallClock();
 
   /** Returns a number from 0 up to 1. */
-  public abstract double random();
+  double random();
 
-  /** Drops the timers and interrupts the running tasks, other than the caller's own. */
-  public abstract void shutdown();
+  /** Runs a short task later. It must not block, and must not call users' code. */
+  Timer schedule(long delayNanos, Runnable task);
+
+  /** Runs one of our own steps. It must not block, and must not call users' code. */
+  @Override
+  void execute(Runnable step);
+
+  /** Runs a step that sends a request, which the client's interceptors can make block. */
+  default void send(Runnable request) {
+    execute(request);
+  }
+
+  /** Runs users' code on a thread that it has to itself. */
+  void callBack(Runnable usersCode);
+
+  /** Runs users' code that comes in thousands and seldom blocks, such as a future's callbacks. */
+  default void callBackInTurn(Runnable usersCode) {
+    callBack(usersCode);
+  }
+
+  /** Blocks the caller for a result. */
+  <T> T await(CompletableFuture<T> future, long nanos)
+      throws InterruptedException, TimeoutException;
+
+  /** Drops the timers, steps and requests that have not begun. Users' code is left alone. */
+  void shutdown();
 
   /** Converts a duration, capped at a century so that sums of times cannot overflow. */
-  public static long nanos(Duration duration) {
+  static long nanos(Duration duration) {
     return Comparators.min(duration, Duration.ofDays(36_500)).toNanos();
   }
 }

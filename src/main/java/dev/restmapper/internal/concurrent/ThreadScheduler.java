@@ -2,12 +2,10 @@ package dev.restmapper.internal.concurrent;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -17,59 +15,43 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/**
- * One owner's share of threads that all schedulers of the same name use: a timer, workers, and
- * threads for users' callbacks. Each of them ends when it has nothing to do.
- */
-public final class ThreadScheduler extends Scheduler {
-  private record Threads(SharedTimer timer, WorkerPool workers, WorkerPool callbacks) {
-    static Threads named(String name, UnaryOperator<ThreadFactory> wrapper) {
-      SharedTimer timer = new SharedTimer(wrapper.apply(daemons(name + "-timer")));
-      return new Threads(
-          timer,
-          new WorkerPool(wrapper.apply(daemons(name + "-worker-%d")), timer),
-          new WorkerPool(wrapper.apply(daemons(name + "-callback-%d")), timer));
-    }
+/** One owner's share of the threads that all schedulers of the same name use. */
+public final class ThreadScheduler implements Scheduler {
+  private static final Logger log = LoggerFactory.getLogger(ThreadScheduler.class);
+  private static final Map<String, SharedThreads> SHARED = new ConcurrentHashMap<>();
 
-    private static ThreadFactory daemons(String nameFormat) {
-      return new ThreadFactoryBuilder()
-          .setThreadFactory(ThreadScheduler::newThread)
-          .setDaemon(true)
-          .setNameFormat(nameFormat)
-          .build();
-    }
-  }
-
-  private static final Map<String, Threads> SHARED = new ConcurrentHashMap<>();
-
-  private final Threads threads;
+  private final SharedThreads threads;
   private final @Nullable ClassLoader ownersLoader = Thread.currentThread().getContextClassLoader();
+  private volatile boolean shutDown;
 
-  // Guarded by this.
+  @GuardedBy("this")
   private final Map<Object, Timer> timers = new HashMap<>();
-  private final Set<Thread> running = new HashSet<>();
-  private boolean shutDown;
 
   public ThreadScheduler(String name) {
-    threads = SHARED.computeIfAbsent(name, key -> Threads.named(name, UnaryOperator.identity()));
+    threads = SHARED.computeIfAbsent(name, key -> new SharedThreads(key, UnaryOperator.identity()));
   }
 
   /** A scheduler that shares its threads with no other, and makes them through {@code wrapper}. */
   public ThreadScheduler(String name, UnaryOperator<ThreadFactory> wrapper) {
-    threads = Threads.named(name, wrapper);
-  }
-
-  /** A shared thread keeps nothing of the thread that happened to start it. */
-  private static Thread newThread(Runnable body) {
-    Thread thread = new Thread(null, body, "restmapper", 0, false);
-    thread.setContextClassLoader(ThreadScheduler.class.getClassLoader());
-    return thread;
+    threads = new SharedThreads(name, wrapper);
   }
 
   @Override
-  public long read() {
+  public long nanoTime() {
     return System.nanoTime();
+  }
+
+  @Override
+  public Instant wallClock() {
+    return Instant.now();
+  }
+
+  @Override
+  public double random() {
+    return ThreadLocalRandom.current().nextDouble();
   }
 
   @Override
@@ -81,10 +63,10 @@ public final class ThreadScheduler extends Scheduler {
     Runnable unlessCancelled =
         () -> {
           if (cancel(key)) {
-            task.run();
+            run(task);
           }
         };
-    timers.put(key, threads.timer().schedule(delayNanos, unlessCancelled));
+    timers.put(key, threads.schedule(delayNanos, unlessCancelled));
     return () -> cancel(key);
   }
 
@@ -98,39 +80,42 @@ public final class ThreadScheduler extends Scheduler {
   }
 
   @Override
-  public void execute(Runnable task) {
-    threads.workers().execute(() -> runInterruptibly(task));
+  public void execute(Runnable step) {
+    threads.workers.execute(() -> runUnlessShutDown(step));
   }
 
-  private void runInterruptibly(Runnable task) {
-    synchronized (this) {
-      if (shutDown) {
-        return;
-      }
-      running.add(Thread.currentThread());
-    }
-    try {
-      runWithOwnersLoader(task);
-    } finally {
-      synchronized (this) {
-        running.remove(Thread.currentThread());
-      }
-    }
+  @Override
+  public void send(Runnable request) {
+    threads.requests.execute(() -> runUnlessShutDown(request));
   }
 
   @Override
   public void callBack(Runnable usersCode) {
-    threads.callbacks().execute(() -> runWithOwnersLoader(usersCode));
+    threads.cached.execute(() -> run(usersCode));
   }
 
-  private void runWithOwnersLoader(Runnable task) {
+  @Override
+  public void callBackInTurn(Runnable usersCode) {
+    threads.callbacks.execute(() -> run(usersCode));
+  }
+
+  private void runUnlessShutDown(Runnable task) {
+    if (!shutDown) {
+      run(task);
+    }
+  }
+
+  private void run(Runnable task) {
     Thread thread = Thread.currentThread();
     ClassLoader before = thread.getContextClassLoader();
     thread.setContextClassLoader(ownersLoader);
     try {
       task.run();
+    } catch (RuntimeException | Error e) {
+      log.error("A background task failed", e);
     } finally {
       thread.setContextClassLoader(before);
+      Thread.interrupted(); // The next task on this thread is somebody else's.
     }
   }
 
@@ -145,22 +130,9 @@ public final class ThreadScheduler extends Scheduler {
   }
 
   @Override
-  public Instant wallClock() {
-    return Instant.now();
-  }
-
-  @Override
-  public double random() {
-    return ThreadLocalRandom.current().nextDouble();
-  }
-
-  @Override
   public synchronized void shutdown() {
     shutDown = true;
     timers.values().forEach(Timer::cancel);
     timers.clear();
-    running.remove(Thread.currentThread());
-    running.forEach(Thread::interrupt);
-    running.clear();
   }
 }

@@ -2,7 +2,7 @@ package dev.restmapper.internal.discovery;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
-import com.google.common.base.Ticker;
+import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.mapping.RestMapping;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,25 +16,25 @@ import org.jspecify.annotations.Nullable;
 public final class DeletedCrds {
   private record Crd(String group, String plural) {}
 
-  private final Ticker ticker;
+  private final Scheduler ticker;
 
   /** A mapping that was seen before this time belongs to the deleted CRD, not to a successor. */
   private final Map<Crd, Long> ownsMappingsUntil = new HashMap<>();
 
-  public DeletedCrds(Ticker ticker) {
+  public DeletedCrds(Scheduler ticker) {
     this.ticker = ticker;
   }
 
   /** Notes a deletion. A server that trails may show the CRD for a little longer. */
   public synchronized void deleted(String group, String plural) {
-    long now = ticker.read();
+    long now = ticker.nanoTime();
     ownsMappingsUntil.values().removeIf(until -> now - until > AbsenceRule.TRAIL_NANOS);
     ownsMappingsUntil.put(new Crd(group, plural), now + AbsenceRule.TRAIL_NANOS);
   }
 
   /** Notes that a CRD, or any in the group if the plural is null, may have been created again. */
   public synchronized void written(String group, @Nullable String plural) {
-    long now = ticker.read();
+    long now = ticker.nanoTime();
     ownsMappingsUntil.replaceAll(
         (crd, until) ->
             crd.group().equals(group)

@@ -110,7 +110,7 @@ final class DiscoveryReader implements DiscoverySource {
   private final class Read {
     private final ReadScope scope;
 
-    private final long start = scheduler.read();
+    private final long start = scheduler.nanoTime();
     private long roundTripNanos;
     private boolean coreWasRead;
     private boolean rootChanged;
@@ -147,14 +147,14 @@ final class DiscoveryReader implements DiscoverySource {
           .thenRun(
               () -> {
                 rootsWereRead = true;
-                roundTripNanos = scheduler.read() - start;
+                roundTripNanos = scheduler.nanoTime() - start;
                 fetcher.collect().forEach(this::take);
               });
     }
 
     /** Asks for the roots at once. If several fail, the longest {@code Retry-After} binds. */
     private CompletableFuture<Void> takeRoots(List<RootDocument> roots) {
-      long askedAt = scheduler.read();
+      long askedAt = scheduler.nanoTime();
       Consumer<RootDocument.Listed> take =
           listed -> {
             rootChanged = true;

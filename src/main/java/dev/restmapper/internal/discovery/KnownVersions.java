@@ -2,9 +2,9 @@ package dev.restmapper.internal.discovery;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
-import com.google.common.base.Ticker;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
+import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.discovery.AbsenceRule.Verdict;
 import dev.restmapper.internal.wire.Contents;
 import dev.restmapper.internal.wire.GroupVersion;
@@ -79,7 +79,7 @@ final class KnownVersions {
     }
   }
 
-  private final Ticker ticker;
+  private final Scheduler ticker;
   private final boolean severalServers;
   private final DeletedCrds deleted;
   private final Map<GroupVersion, Known> core = new LinkedHashMap<>();
@@ -88,7 +88,7 @@ final class KnownVersions {
   private Catalog catalog = Catalog.EMPTY;
   private boolean catalogIsCurrent = true;
 
-  KnownVersions(Ticker ticker, boolean severalServers, DeletedCrds deleted) {
+  KnownVersions(Scheduler ticker, boolean severalServers, DeletedCrds deleted) {
     this.ticker = ticker;
     this.severalServers = severalServers;
     this.deleted = deleted;
@@ -120,7 +120,7 @@ final class KnownVersions {
       if (!root.versions().containsKey(known.where)) {
         known.listing = known.isListed() ? Listing.LEFT_OUT : known.listing;
         known.inRoot = List.of();
-        known.rule.takeRoot(List.of(), askedAt, ticker.read());
+        known.rule.takeRoot(List.of(), askedAt, ticker.nanoTime());
         kept.add(known.where);
       }
     }
@@ -141,7 +141,7 @@ final class KnownVersions {
     known.failure = contents.failure();
     known.listing = known.failure == null ? Listing.WITH_RESOURCES : Listing.STALE;
     if (known.failure == null) {
-      known.rule.takeRoot(contents.mappings(), askedAt, ticker.read());
+      known.rule.takeRoot(contents.mappings(), askedAt, ticker.nanoTime());
     }
     // Sharing the list keeps one copy of each mapping, and makes the next comparison quick.
     List<RestMapping> believed = known.rule.believed();
@@ -153,7 +153,7 @@ final class KnownVersions {
     Known known = noteAnswered(known(where));
     int before = known.rule.believed().size();
     known.rule.takeOwnDocument(
-        Stream.concat(known.inRoot.stream(), listed.stream()).toList(), askedAt, ticker.read());
+        Stream.concat(known.inRoot.stream(), listed.stream()).toList(), askedAt, ticker.nanoTime());
     logDecision(known, before, listed.size());
   }
 
@@ -172,7 +172,7 @@ final class KnownVersions {
     }
     return known.rule.believed().isEmpty()
         ? known.unread || known.rule.isUnloaded()
-        : !known.rule.deniedOnlyBy404(known.inRoot, ticker.read()).isEmpty();
+        : !known.rule.deniedOnlyBy404(known.inRoot, ticker.nanoTime()).isEmpty();
   }
 
   /**
@@ -187,9 +187,9 @@ final class KnownVersions {
     }
     int before = noteAnswered(known).rule.believed().size();
     if (registered) {
-      known.rule.takeUnloaded(known.inRoot, askedAt, ticker.read());
+      known.rule.takeUnloaded(known.inRoot, askedAt, ticker.nanoTime());
     } else {
-      known.rule.takeOwnDocument(known.inRoot, askedAt, ticker.read());
+      known.rule.takeOwnDocument(known.inRoot, askedAt, ticker.nanoTime());
     }
     logDecision(known, before, 0);
     if (!known.isListed() && known.rule.believed().isEmpty() && !known.rule.isUnloaded()) {
@@ -275,7 +275,7 @@ final class KnownVersions {
 
   /** The versions that still have a mapping of a CRD which has just been reported deleted. */
   Set<GroupVersion> withDeletedCrds() {
-    long now = ticker.read();
+    long now = ticker.nanoTime();
     Set<String> groups = deleted.groups();
     return all()
         .filter(known -> groups.contains(known.where.group()))
@@ -323,7 +323,7 @@ final class KnownVersions {
 
   /** How soon a version that is in doubt is to be asked for; MAX_VALUE if none is. */
   long nanosUntilNextQuestion() {
-    long now = ticker.read();
+    long now = ticker.nanoTime();
     return all()
         .filter(known -> known.verdict() != Verdict.SETTLED)
         .mapToLong(

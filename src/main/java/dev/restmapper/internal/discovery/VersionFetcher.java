@@ -83,7 +83,8 @@ final class VersionFetcher {
         .values()
         .removeIf(
             request ->
-                scheduler.read() - request.sentAt() >= request.reply().join().retryAfter.toNanos());
+                scheduler.nanoTime() - request.sentAt()
+                    >= request.reply().join().retryAfter.toNanos());
     Queue<GroupVersion> queue = new ArrayDeque<>(wanted);
     CompletableFuture<?>[] lanes = new CompletableFuture<?>[Math.min(PARALLEL, queue.size())];
     for (int i = 0; i < lanes.length; i++) {
@@ -125,7 +126,7 @@ final class VersionFetcher {
     Request request =
         new Request(
             where,
-            scheduler.read(),
+            scheduler.nanoTime(),
             documents
                 .get(where.path(), Documents.JSON, null)
                 .thenCompose(reply -> fromApiServer(where, reply)));

@@ -24,11 +24,11 @@ final class FirstRequestGate {
     }
   }
 
-  /** Runs {@code send} now, or on {@code executor} once the first request has ended. */
+  /** Runs {@code send} on {@code executor}, now or once the first request has ended. */
   void pass(CompletableFuture<?> reply, Executor executor, Runnable send) {
     CompletableFuture<?> first = firstReply.compareAndExchange(null, reply);
-    if (first == null || first.isDone()) {
-      send.run();
+    if (first == null) {
+      executor.execute(send);
     } else {
       Futures.after(first, () -> executor.execute(send));
     }

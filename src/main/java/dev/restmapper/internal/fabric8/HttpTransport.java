@@ -43,7 +43,7 @@ public final class HttpTransport implements Transport {
   @Override
   public CompletableFuture<Reply> get(String path, String accept, @Nullable String etag) {
     CompletableFuture<Reply> reply = new CompletableFuture<>();
-    firstRequest.pass(reply, scheduler, () -> send(path, accept, etag, reply));
+    firstRequest.pass(reply, scheduler::send, () -> send(path, accept, etag, reply));
     return reply;
   }
 

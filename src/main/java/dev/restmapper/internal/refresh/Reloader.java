@@ -3,7 +3,6 @@ package dev.restmapper.internal.refresh;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import com.google.common.base.Stopwatch;
 import com.google.common.collect.Sets;
 import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.internal.concurrent.Scheduler;
@@ -54,7 +53,7 @@ public final class Reloader {
 
   private final DiscoverySource source;
   private final Scheduler scheduler;
-  private final Stopwatch age;
+  private final long start;
   private final ReadHistory history = new ReadHistory();
   private final List<Runnable> observers = new CopyOnWriteArrayList<>();
 
@@ -77,7 +76,7 @@ public final class Reloader {
   public Reloader(DiscoverySource source, Scheduler scheduler, TokenBucket bucket, long pollNanos) {
     this.source = source;
     this.scheduler = scheduler;
-    age = Stopwatch.createStarted(scheduler);
+    start = scheduler.nanoTime();
     schedule = new ReadSchedule(scheduler, pollNanos);
     budget = new MissBudget(bucket);
   }
@@ -101,7 +100,7 @@ public final class Reloader {
   }
 
   private long now() {
-    return age.elapsed(NANOSECONDS);
+    return scheduler.nanoTime() - start;
   }
 
   /** Answers a waiter at once if that is possible, and otherwise keeps it until its time is up. */

@@ -63,7 +63,7 @@ public final class CrdWatch {
     this.scheduler = scheduler;
     this.listener = listener;
     Backoff backoff = new Backoff(scheduler, Duration.ofMillis(500), Duration.ofSeconds(8));
-    watch = new ListWatch(transport, scheduler, CRDS, backoff, new Changes());
+    watch = new ListWatch(transport, scheduler, scheduler, CRDS, backoff, new Changes());
   }
 
   public State state() {

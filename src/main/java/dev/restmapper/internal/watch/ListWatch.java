@@ -96,9 +96,15 @@ public final class ListWatch {
   private int doubtedRefusalsLeft;
   private Runnable afterRefusal = this::list;
 
+  /**
+   * Creates one that has not started.
+   *
+   * @param steps where its work and the listener run
+   */
   public ListWatch(
       StreamTransport transport,
       Scheduler scheduler,
+      Executor steps,
       Selection selection,
       Backoff backoff,
       WatchListener listener) {
@@ -108,7 +114,7 @@ public final class ListWatch {
     this.backoff = backoff;
     this.listener = listener;
     lastContact = scheduler.wallClock();
-    Executor queue = MoreExecutors.newSequentialExecutor(scheduler);
+    Executor queue = MoreExecutors.newSequentialExecutor(steps);
     inOrder = work -> queue.execute(() -> runUnlessStopped(work));
     deadline = new Alarm(scheduler, inOrder);
     report = new Alarm(scheduler, inOrder);
@@ -164,7 +170,7 @@ public final class ListWatch {
   /** Goes on at once after a watch, unless that has happened too often. */
   private void renew(long unreportedNanos, StreamFailure why) {
     endRequest();
-    if (!(resumePoint.exists() ? promptWatches : promptLists).tryTake(scheduler.read())) {
+    if (!(resumePoint.exists() ? promptWatches : promptLists).tryTake(scheduler.nanoTime())) {
       resumePoint.forget();
       backOff("watch", why, this::list);
       return;
@@ -327,7 +333,7 @@ public final class ListWatch {
     @Override
     public void opened() {
       open = true;
-      openedAt = scheduler.read();
+      openedAt = scheduler.nanoTime();
       deadline.set(
           time.toNanos() + OVERDUE_NANOS,
           () -> closeThenRenew(RENEWAL_NANOS, StreamFailure.of("the connection went silent")));
@@ -392,7 +398,7 @@ public final class ListWatch {
     public void failed(StreamFailure failure) {
       if (open) {
         lastContact = scheduler.wallClock();
-        if (scheduler.read() - openedAt < HEALTHY_NANOS) {
+        if (scheduler.nanoTime() - openedAt < HEALTHY_NANOS) {
           resumePoint.watchBrokeEarly();
         }
         closeThenRenew(RECONNECTION_NANOS, failure);
@@ -424,7 +430,7 @@ public final class ListWatch {
 
     private void close() {
       open = false;
-      if (scheduler.read() - openedAt >= HEALTHY_NANOS) {
+      if (scheduler.nanoTime() - openedAt >= HEALTHY_NANOS) {
         resumePoint.watchLasted();
         backoff.reset();
       }
