@@ -1,18 +1,19 @@
 package dev.restmapper;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
+import dev.restmapper.internal.concurrent.CloseCheck;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.discovery.DeletedCrds;
 import dev.restmapper.internal.discovery.ReadScope;
 import dev.restmapper.internal.fabric8.HttpStreams;
+import dev.restmapper.internal.refresh.MapperState;
+import dev.restmapper.internal.refresh.PendingLookup;
 import dev.restmapper.internal.refresh.Reloader;
-import dev.restmapper.internal.refresh.Waiter;
 import dev.restmapper.internal.watch.CrdWatch;
 import dev.restmapper.internal.wire.Transport;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.temporal.ChronoUnit;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -20,8 +21,6 @@ import org.jspecify.annotations.Nullable;
  * Starts what a mapper does unasked, which is its first load and its CRD watch, and ends it all.
  */
 final class BackgroundWork {
-  private static final long CLIENT_CHECK_NANOS = SECONDS.toNanos(1);
-
   private final Reloader reloader;
   private final Scheduler scheduler;
   private final Transport transport;
@@ -33,20 +32,26 @@ final class BackgroundWork {
     this.reloader = reloader;
     this.scheduler = scheduler;
     this.transport = transport;
-    reloader.afterEachRead(this::stopIfClientClosed);
-    if (polls) {
-      reloader.afterEachRead(this::startCheckingClient);
-    }
+    // A mapper that does not poll keeps no timer, so that it can be collected without a close.
+    reloader.afterEachRead(
+        () -> {
+          if (transport.isClosed()) {
+            clientClosed();
+          } else if (polls) {
+            startCheckingClient();
+          }
+        });
   }
 
   /** Reads until one read has worked. */
   void load() {
-    if (!reloader.published().loaded() && loading.compareAndSet(false, true)) {
+    if (!reloader.state().loaded() && loading.compareAndSet(false, true)) {
       reloader.add(
-          new Waiter(
-              Waiter.Role.WAIT,
+          new PendingLookup(
+              PendingLookup.Role.WAIT,
               ReadScope.ALL,
-              catalog -> reloader.published().loaded(),
+              "",
+              catalog -> Optional.of(reloader.state()).filter(MapperState::loaded),
               Scheduler.nanos(ChronoUnit.FOREVER.getDuration())));
     }
   }
@@ -87,22 +92,14 @@ final class BackgroundWork {
     return current == null ? WatchState.OFF : WatchState.valueOf(current.state().name());
   }
 
-  /** fabric8's public API has no callback for a client being closed. */
   private void startCheckingClient() {
     if (checkingClient.compareAndSet(false, true)) {
-      checkClient();
+      CloseCheck.whenClosed(transport::isClosed, scheduler, this::clientClosed);
     }
   }
 
-  private void checkClient() {
-    stopIfClientClosed();
-    scheduler.schedule(CLIENT_CHECK_NANOS, this::checkClient);
-  }
-
-  private void stopIfClientClosed() {
-    if (transport.isClosed()) {
-      stop(new KubernetesClientException("the client is closed"), false);
-    }
+  private void clientClosed() {
+    stop(new KubernetesClientException("the client is closed"), false);
   }
 
   void close() {

@@ -7,12 +7,13 @@ import com.google.common.collect.Comparators;
 import com.google.common.util.concurrent.MoreExecutors;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.concurrent.ThreadScheduler;
-import dev.restmapper.internal.concurrent.TokenBucket;
 import dev.restmapper.internal.discovery.DeletedCrds;
+import dev.restmapper.internal.discovery.Holds;
 import dev.restmapper.internal.discovery.MockAwareDiscovery;
 import dev.restmapper.internal.discovery.ReadScope;
 import dev.restmapper.internal.fabric8.HttpTransport;
-import dev.restmapper.internal.refresh.Published;
+import dev.restmapper.internal.kinds.MapperInternals;
+import dev.restmapper.internal.refresh.MapperState;
 import dev.restmapper.internal.refresh.Reloader;
 import dev.restmapper.internal.wire.KindNames;
 import dev.restmapper.internal.wire.Transport;
@@ -56,26 +57,36 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
   /** The second argument of a call that has only one. */
   private static final String NONE = "";
 
+  static {
+    MapperInternals.setAccessor(mapper -> ((DynamicRestMapper) mapper).internals);
+  }
+
   private final DeletedCrds deletedCrds;
   private final Reloader reloader;
   private final Lookups lookups;
   private final Listeners listeners;
   private final BackgroundWork background;
+  private final Internals internals;
 
   private DynamicRestMapper(Builder options, Transport transport, Scheduler scheduler) {
+    Holds holds = Holds.of(options.client.getConfiguration());
     deletedCrds = new DeletedCrds(scheduler);
+    // Two reads that each wait out one document still end before a lookup's time is up.
+    long briefTimeoutNanos = options.requestTimeout().toNanos() / 5 * 2;
     reloader =
         new Reloader(
-            new MockAwareDiscovery(
-                options.client.getConfiguration(), transport, scheduler, deletedCrds),
+            new MockAwareDiscovery(transport, scheduler, holds, deletedCrds, briefTimeoutNanos),
             scheduler,
-            new TokenBucket(options.burst, Scheduler.nanos(options.refill)),
+            holds,
+            options.burst,
+            Scheduler.nanos(options.refill),
             Scheduler.nanos(options.pollInterval));
     Callbacks callbacks = new Callbacks(scheduler, options.executor);
     lookups =
         new Lookups(reloader, scheduler, callbacks::complete, Scheduler.nanos(options.timeout));
     listeners = new Listeners(reloader, callbacks::runListener);
     background = new BackgroundWork(reloader, scheduler, transport, !options.pollInterval.isZero());
+    internals = new Internals(reloader, lookups, background, deletedCrds, scheduler);
   }
 
   /**
@@ -187,6 +198,35 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
   }
 
   /**
+   * Does what {@link #find(GroupVersionKind)} does, but is empty only with proof from a read that
+   * began after this call. Use it before you delete something because a kind is gone. Past the
+   * {@linkplain Builder#reloadLimit reload limit} it waits its turn, for up to the {@linkplain
+   * Builder#timeout timeout}.
+   *
+   * @param gvk the kind
+   * @return its mapping, or empty if it is proven absent
+   * @throws DiscoveryUnavailableException if that is not known, or its turn would come too late
+   * @throws IllegalArgumentException if a name is malformed
+   * @throws IllegalStateException if the mapper is closed
+   */
+  public Optional<RestMapping> findProven(GroupVersionKind gvk) {
+    return lookups.findProven(KindQuery.of(gvk));
+  }
+
+  /**
+   * Looks for a kind in any version, as {@link #findProven(GroupVersionKind)} does.
+   *
+   * @param kind the kind
+   * @return its mapping in the best version, or empty if it is proven absent
+   * @throws DiscoveryUnavailableException if that is not known, or its turn would come too late
+   * @throws IllegalArgumentException if a name is malformed
+   * @throws IllegalStateException if the mapper is closed
+   */
+  public Optional<RestMapping> findProven(GroupKind kind) {
+    return lookups.findProven(KindQuery.of(kind));
+  }
+
+  /**
    * Does what {@link #find(GroupVersionKind)} does, but never blocks, so it is safe on an event
    * loop. The future of a hit, or of a miss that the reload limit refuses, is already complete.
    *
@@ -197,7 +237,7 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
    * @throws IllegalStateException if the mapper is closed
    */
   public CompletableFuture<Optional<RestMapping>> findAsync(GroupVersionKind gvk) {
-    return lookups.findAsync(s -> s.find(gvk), () -> scopeOf(gvk));
+    return lookups.findAsync(KindQuery.of(gvk));
   }
 
   /**
@@ -209,7 +249,7 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
    * @throws IllegalStateException if the mapper is closed
    */
   public CompletableFuture<Optional<RestMapping>> findAsync(GroupKind kind) {
-    return lookups.findAsync(s -> s.find(kind), () -> scopeOf(kind));
+    return lookups.findAsync(KindQuery.of(kind));
   }
 
   /**
@@ -222,10 +262,7 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
    * @throws IllegalStateException if the mapper is closed
    */
   public boolean hasGroup(String name, boolean exact) {
-    requireNonNull(name, "name");
-    return exact
-        ? lookups.hasGroup(name::equals, ReadScope.group(name))
-        : lookups.hasGroup(group -> group.endsWith(name), ReadScope.ALL);
+    return lookups.hasGroup(requireNonNull(name, "name"), exact);
   }
 
   private static ReadScope scopeOf(GroupVersionKind gvk) {
@@ -245,7 +282,8 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
    * #invalidate}.
    *
    * @return an immutable snapshot, which does not follow later changes
-   * @throws DiscoveryUnavailableException if no read has ever worked
+   * @throws DiscoveryUnavailableException if no read has ever worked, or all that the mapper has
+   *     read came from a server that was still starting
    * @throws IllegalStateException if the mapper is closed
    */
   public DiscoverySnapshot snapshot() {
@@ -253,13 +291,13 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
   }
 
   /**
-   * Returns the last snapshot as it is, even if a group has been invalidated since. It never waits,
-   * sends no request and never throws.
+   * Returns the snapshot that hits answer from, even if a group has been invalidated since. It
+   * never waits, sends no request and never throws. What it lacks is not proven absent.
    *
    * @return the snapshot; empty before the first good read
    */
   public Optional<DiscoverySnapshot> current() {
-    Published state = reloader.published();
+    MapperState state = reloader.state();
     return state.loaded() ? Optional.of(state.snapshot()) : Optional.empty();
   }
 
@@ -269,7 +307,8 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
    * mapping that the read lacks stays in the snapshot until its absence is proven.
    *
    * @return the snapshot after that read
-   * @throws DiscoveryUnavailableException if the read fails or times out; the last snapshot stays
+   * @throws DiscoveryUnavailableException if the read fails or times out, or the server is still
+   *     starting; the last snapshot stays
    * @throws IllegalStateException if the mapper is closed
    */
   public DiscoverySnapshot refresh() {
@@ -297,15 +336,16 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
   }
 
   /**
-   * Says that a CRD has been deleted, and otherwise does what {@link #invalidate} does. Without
-   * this, a mapping stays for 1.5 s after it has come, in case the server that lacks it is behind
-   * the others. The server still has to confirm the deletion.
+   * Says that a CRD has been deleted, and otherwise does what {@link #invalidate} does. Its
+   * mappings then go as soon as discovery lacks them. Without this the mapper first rules out that
+   * the server which lacks them is behind the others.
    *
    * @param group the CRD's group
    * @param plural the CRD's plural
    */
   public void invalidateDeleted(String group, String plural) {
     deletedCrds.deleted(requireNonNull(group, "group"), requireNonNull(plural, "plural"));
+    reloader.deleted(plural + "." + group);
     reloader.invalidate(group);
   }
 
@@ -320,7 +360,7 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
    * @throws IllegalStateException if the mapper is closed
    */
   public CompletableFuture<RestMapping> awaitKind(GroupVersionKind gvk, Duration timeout) {
-    return lookups.awaitKind(scopeOf(gvk), s -> s.find(gvk), s -> s.mappingFor(gvk), timeout);
+    return lookups.awaitKind(KindQuery.of(gvk), timeout);
   }
 
   /**
@@ -334,7 +374,7 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
    * @throws IllegalStateException if the mapper is closed
    */
   public CompletableFuture<RestMapping> awaitKind(GroupKind kind, Duration timeout) {
-    return lookups.awaitKind(scopeOf(kind), s -> s.find(kind), s -> s.mappingFor(kind), timeout);
+    return lookups.awaitKind(KindQuery.of(kind), timeout);
   }
 
   /**
@@ -349,7 +389,7 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
    * @throws IllegalStateException if the mapper is closed
    */
   public Registration expectKind(GroupVersionKind gvk) {
-    reloader.published().checkOpen();
+    reloader.state().checkOpen();
     Runnable end = reloader.expect(KindNames.check(gvk));
     background.load();
     return end::run;
@@ -365,7 +405,7 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
    * @throws IllegalStateException if the mapper is closed
    */
   public Registration subscribe(Consumer<MappingChange> listener) {
-    reloader.published().checkOpen();
+    reloader.state().checkOpen();
     Registration registration = listeners.add(requireNonNull(listener, "listener"));
     background.load();
     return registration;
@@ -373,8 +413,7 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
 
   /** {@return the mapper's health and counters; this sends no request and never throws} */
   public MapperStatus status() {
-    return new MapperStatus(
-        background.watchState(), reloader.published(), reloader.history().totals());
+    return new MapperStatus(background.watchState(), reloader.state(), reloader.history().totals());
   }
 
   /**
@@ -390,7 +429,7 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
   /** The options of a mapper. */
   public static final class Builder {
     /** A read outlives an impatient lookup, so that later lookups gain from it. */
-    private static final Duration SHORTEST_REQUEST_TIMEOUT = Duration.ofSeconds(5);
+    private static final Duration MIN_REQUEST_TIMEOUT = Duration.ofSeconds(5);
 
     private final KubernetesClient client;
     private int burst = 10;
@@ -407,7 +446,8 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
 
     /**
      * Limits the reloads that misses cause. Only a reload that finds nothing costs a token. The
-     * default is 10 tokens, and one more every 200 ms.
+     * default is 10 tokens, and one more every 200 ms. Repeats of a question that has just been
+     * answered cannot use up the tokens of other questions.
      *
      * @param burst the most tokens that can be saved up
      * @param refill the time to earn one
@@ -423,7 +463,7 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
 
     /**
      * Sets the longest that a lookup waits for discovery. The default is 10 s. A request gets as
-     * long, and at least 5 s.
+     * long, and at least 5 s; one for a single group or CRD gets two fifths of that.
      *
      * @param timeout the longest wait
      * @return this builder
@@ -486,10 +526,12 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
 
     /** {@return the mapper; this never blocks} */
     public DynamicRestMapper build() {
-      Duration requestTimeout =
-          Duration.ofNanos(Scheduler.nanos(Comparators.max(timeout, SHORTEST_REQUEST_TIMEOUT)));
       Scheduler scheduler = new ThreadScheduler("restmapper");
-      return build(new HttpTransport(client, scheduler, requestTimeout), scheduler);
+      return build(new HttpTransport(client, scheduler, requestTimeout()), scheduler);
+    }
+
+    private Duration requestTimeout() {
+      return Duration.ofNanos(Scheduler.nanos(Comparators.max(timeout, MIN_REQUEST_TIMEOUT)));
     }
 
     DynamicRestMapper build(Transport transport, Scheduler scheduler) {

@@ -2,9 +2,10 @@ package dev.restmapper;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.restmapper.internal.concurrent.Identity;
 import dev.restmapper.internal.discovery.Catalog;
-import dev.restmapper.internal.refresh.Published;
+import dev.restmapper.internal.refresh.MapperState;
 import dev.restmapper.internal.refresh.Reloader;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import java.util.Set;
@@ -43,10 +44,11 @@ final class Listeners {
   private final class Subscription {
     private final Consumer<MappingChange> listener;
 
-    // Guarded by this.
+    @GuardedBy("this")
     private boolean delivering;
 
     /** The last snapshot that was looked at, whether or not it held a change. */
+    @GuardedBy("this")
     private @Nullable DiscoverySnapshot seen;
 
     /** The last snapshot that the listener was sent. Used only while delivering. */
@@ -57,18 +59,19 @@ final class Listeners {
     }
 
     synchronized void wake() {
-      if (!delivering && isBehind(reloader.published())) {
+      if (!delivering && isBehind(reloader.state())) {
         delivering = true;
         executor.execute(this::deliver);
       }
     }
 
-    private boolean isBehind(Published state) {
+    @GuardedBy("this")
+    private boolean isBehind(MapperState state) {
       return state.loaded() && !state.closed() && !Identity.same(state.snapshot(), seen);
     }
 
     private synchronized @Nullable DiscoverySnapshot next() {
-      Published state = reloader.published();
+      MapperState state = reloader.state();
       delivering = isBehind(state) && subscriptions.contains(this);
       if (delivering) {
         seen = state.snapshot();

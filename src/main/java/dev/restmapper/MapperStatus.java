@@ -1,6 +1,6 @@
 package dev.restmapper;
 
-import dev.restmapper.internal.refresh.Published;
+import dev.restmapper.internal.refresh.MapperState;
 import dev.restmapper.internal.refresh.ReadHistory;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,11 +18,11 @@ public final class MapperStatus {
   private final Set<String> groups;
   private final Set<String> unavailableGroupVersions;
 
-  MapperStatus(WatchState watchState, Published state, ReadHistory.Totals totals) {
+  MapperStatus(WatchState watchState, MapperState state, ReadHistory.Totals totals) {
     this.watchState = watchState;
     this.totals = totals;
-    lastError = state.reading().error();
-    groups = state.reading().catalog().groups();
+    lastError = state.last().error();
+    groups = state.last().catalog().groups();
     mappingCount = state.snapshot().mappings().size();
     unavailableGroupVersions = state.snapshot().unavailableGroupVersions();
   }

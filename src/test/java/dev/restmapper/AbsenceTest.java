@@ -10,9 +10,11 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.restmapper.internal.kinds.BuiltInGroups;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
+import dev.restmapper.mapping.NoMatchException;
 import dev.restmapper.mapping.RestMapping;
 import dev.restmapper.support.Logs;
 import dev.restmapper.support.SimulatedServer;
@@ -25,8 +27,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What it takes for a removal or a "no". */
@@ -88,7 +92,7 @@ class AbsenceTest extends SimulatedTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {300, 5000})
+  @ValueSource(ints = {300, 5000, 30_000})
   void aFirstLookupNeedsNoReadyzToTellThatAServerIsStillLoading(int loadMillis) {
     server.served.add(WIDGET);
     server.override = path -> path.equals("/readyz") ? reply(403, "forbidden") : null;
@@ -101,12 +105,13 @@ class AbsenceTest extends SimulatedTest {
     clock.schedule(MILLISECONDS.toNanos(loadMillis), server::startWithout);
     var lookups =
         List.of(cold().findAsync(WIDGET.gvk()), cold().findAsync(WIDGET.gvk().groupKind()));
-    clock.advance(3000);
+    clock.advance(10_000);
     for (var lookup : lookups) {
-      if (loadMillis < 3000) {
+      if (loadMillis < 10_000) {
         assertThat(lookup).isCompletedWithValue(Optional.of(WIDGET));
       } else {
-        assertThatThrownBy(lookup::join).hasCauseInstanceOf(DiscoveryUnavailableException.class);
+        assertThatThrownBy(() -> lookup.getNow(null))
+            .hasCauseInstanceOf(DiscoveryUnavailableException.class);
       }
     }
   }
@@ -160,7 +165,7 @@ class AbsenceTest extends SimulatedTest {
     server.startWithout(CRD_GROUPS);
     server.stopRefusing();
     mapper.invalidate("example.com");
-    clock.advance(80_000);
+    clock.advance(89_000);
     assertThat(mapper.find(WIDGET.gvk())).contains(WIDGET);
     assertUnavailable(() -> mapper.find(new GroupKind("example.com", "Other")));
     assertThat(mapper.find(GADGET.gvk())).isEmpty();
@@ -248,11 +253,11 @@ class AbsenceTest extends SimulatedTest {
     server.served.remove(WIDGET);
     clock.schedule(MILLISECONDS.toNanos(30), () -> before.served.remove(WIDGET));
     assertThat(mapper.refresh().mappings()).doesNotContain(WIDGET);
-    assertThat(clock.millis()).isEqualTo(40);
+    assertThat(clock.millis()).isBetween(50L, 100L);
 
     server.served.remove(GADGET);
     mapper.invalidate(GADGET.gvk().group());
-    clock.advance(81_000);
+    clock.advance(89_000);
     assertThat(mapper.current().orElseThrow().mappings()).contains(GADGET);
     clock.advance(2_000);
     assertThat(mapper.current().orElseThrow().mappings()).doesNotContain(GADGET);
@@ -273,6 +278,7 @@ class AbsenceTest extends SimulatedTest {
         List.of(
             m -> m.find(WIDGET.gvk()),
             m -> m.find(WIDGET.gvk().groupKind()),
+            m -> m.findProven(WIDGET.gvk()),
             m -> m.resolve("widgets"),
             m -> m.category("toys"),
             m -> m.hasGroup("example.com", true),
@@ -290,7 +296,66 @@ class AbsenceTest extends SimulatedTest {
     clock.advance(20_000);
     assertThatThrownBy(() -> wait.getNow(null))
         .hasCauseInstanceOf(DiscoveryUnavailableException.class);
+    assertUnavailable(mapper::snapshot);
+    assertThat(mapper.current().orElseThrow().mappings()).containsExactly(POD, DEPLOYMENT);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {403, 406})
+  void behindAFrontThatRefusesTheCheckItLoadsAndSaysNoOnlyToAMissThatNamesItsGroup(int code) {
+    server.override =
+        path -> path.contains(".invalid") || path.equals("/readyz") ? reply(code, "no") : null;
+    DynamicRestMapper mapper = cold(DynamicRestMapper.Builder::loadOnStart);
+    clock.advance(60_000);
+    assertThat(mapper.status().lastRead()).isPresent();
+    assertThat(mapper.status().lastError()).isEmpty();
+    assertThat(server.takeRequests()).hasSize(4);
+    assertThat(mapper.current()).containsSame(mapper.refresh());
+    assertThat(mapper.findProven(WIDGET.gvk())).isEmpty();
+    assertThatThrownBy(() -> mapper.resolve("widgets"))
+        .isInstanceOf(DiscoveryUnavailableException.class)
+        .hasMessageContaining("HTTP " + code);
+
+    server.takeRequests();
+    for (int i = 0; i < 1000; i++) {
+      assertUnavailable(() -> mapper.resolve("widgets"));
+    }
+    assertThat(server.takeRequests()).as("the limit still holds").hasSizeLessThanOrEqualTo(4 * 10);
+
+    server.override =
+        path ->
+            path.contains(".invalid")
+                ? reply(code, "no")
+                : path.equals("/readyz") ? reply(200, "ok") : null;
+    clock.advance(1000);
+    assertThatThrownBy(() -> mapper.resolve("widgets")).isInstanceOf(NoMatchException.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {429, 503})
+  void aCheckThatFailsDoesNotFailAGoodRead(int code) {
+    server.override = path -> path.contains(".invalid") ? reply(code, "busy") : null;
+    DynamicRestMapper mapper = cold(DynamicRestMapper.Builder::loadOnStart);
+    clock.advance(0);
+    assertThat(mapper.current().orElseThrow().mappings()).containsExactly(POD, DEPLOYMENT);
+    assertThat(mapper.status().lastError()).isEmpty();
+    assertUnavailable(() -> mapper.find(WIDGET.gvk()));
+    server.failWith(0);
+    clock.advance(5000);
+    assertThat(clock.pendingTasks()).isZero();
+    assertThat(mapper.find(WIDGET.gvk())).isEmpty();
+  }
+
+  @Test
+  void noHitAnswersFromAReadThatCurrentDoesNotShow() {
+    server.override = path -> path.equals("/apis") ? reply(503, "") : null;
+    DynamicRestMapper mapper = cold();
+    assertUnavailable(() -> mapper.find(POD.gvk()));
     assertThat(mapper.current()).isEmpty();
+    server.failWith(0);
+    clock.advance(250);
+    assertThat(mapper.find(POD.gvk())).contains(POD);
+    assertThat(mapper.current().orElseThrow().mappings()).containsExactly(POD, DEPLOYMENT);
   }
 
   @Test
@@ -359,7 +424,8 @@ class AbsenceTest extends SimulatedTest {
     assertThat(mapper.refresh().mappings()).containsExactly(POD, DEPLOYMENT);
     assertThat(clock.millis()).isZero();
     assertThat(server.takeRequests())
-        .hasSize((aggregated ? 2 : 4) + 2 * 22)
+        .as("each version and its group, and the CRDs that were asked for before the first 403")
+        .hasSizeBetween((aggregated ? 2 : 4) + 2 * 22 + 1, (aggregated ? 2 : 4) + 2 * 22 + 8)
         .doesNotHaveDuplicates();
     assertThat(clock.pendingTasks()).isZero();
   }
@@ -475,44 +541,61 @@ class AbsenceTest extends SimulatedTest {
   }
 
   @Test
-  void aReportedDeletionIsSeenAsSoonAsAServerThatTrailsShowsIt() {
+  void aReportedDeletionIsSeenAtTheRecheckAfterAServerThatTrailsShowsIt() {
     server.served.add(WIDGET);
     DynamicRestMapper mapper = warm();
     mapper.invalidateDeleted("example.com", "widgets");
     clock.advance(880);
     server.served.remove(WIDGET);
-    clock.advance(100);
+    clock.advance(1600);
     assertThat(mapper.current().orElseThrow().mappings()).doesNotContain(WIDGET);
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void aBuiltInGroupGoesOnlyAfterTwoMinutesOfAgreement(boolean aggregated) {
+  @CsvSource({"true, apps", "false, apps", "true, lifecycle.k8s.io"})
+  void aBuiltInGroupGoesOnlyAfterFourMinutesOfAgreement(boolean aggregated, String group) {
     server.aggregated = aggregated;
+    server.etcd = List::of;
+    RestMapping builtIn = kind(group, "v1", "Eviction");
+    server.served.add(builtIn);
     DynamicRestMapper mapper = polling();
-    server.served.remove(DEPLOYMENT);
-    while (clock.millis() < 119_000) {
-      assertThat(mapper.refresh().mappings()).contains(DEPLOYMENT);
+    server.served.remove(builtIn);
+    while (clock.millis() < 239_000) {
+      assertThat(mapper.refresh().mappings()).contains(builtIn);
       clock.advance(500);
     }
     clock.advance(2000);
-    assertThat(mapper.snapshot().mappings()).doesNotContain(DEPLOYMENT);
+    assertThat(mapper.snapshot().mappings()).doesNotContain(builtIn);
   }
 
   @Test
-  void afterADisagreementABuiltInGroupIsHeldLongerAndStillGoesWithinFiveMinutes() {
+  void everyGroupOfARecordedReleaseIsBuiltIn() {
+    assertThat(
+            Stream.of("1.25", "1.29", "1.34")
+                .flatMap(v -> Snapshots.builtIn(v).mappings().stream()))
+        .allMatch(mapping -> BuiltInGroups.contains(mapping.gvk().group()));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a witness", "a failed root", "a failed document"})
+  void theFourMinutesStartAgainAfter(String interruption) {
     DynamicRestMapper mapper = polling();
     List<RestMapping> removed = removalsOf(mapper);
     for (int i = 0; i < 5; i++) {
       server.served.remove(DEPLOYMENT);
-      clock.advance(110_000);
-      server.served.add(DEPLOYMENT);
-      clock.advance(10_000);
+      clock.advance(230_000);
+      switch (interruption) {
+        case "a witness" -> server.served.add(DEPLOYMENT);
+        case "a failed root" -> server.failWith(500);
+        default -> server.override = path -> path.contains("apps") ? reply(503, "") : null;
+      }
+      clock.advance(6000);
+      server.failWith(0);
     }
     server.served.remove(DEPLOYMENT);
     clock.advance(239_000);
     assertThat(removed).isEmpty();
-    clock.advance(60_000);
+    clock.advance(32_000);
     assertThat(removed).containsExactly(DEPLOYMENT);
   }
 
@@ -528,8 +611,8 @@ class AbsenceTest extends SimulatedTest {
       assertThat(String.join("\n", logs.debugs()))
           .contains(
               "Read 2 of discovery begins for [REFRESH], and covers every group",
-              "/apis/example.com/v1 lists 0 resources, so of 1 mappings there are now 0",
-              "what it lacks is built in",
+              "/apis/example.com/v1 lacks widgets, which is removed: DOCUMENT_ALONE",
+              "/apis/apps/v1 lacks deployments, which stays: BUILT_IN",
               "Read 2 of discovery worked. It leaves 2 mappings where there were 3",
               "until their absence is proven: [apps]",
               "Read 3 of discovery begins for [INVALIDATE], and covers [two lines]");

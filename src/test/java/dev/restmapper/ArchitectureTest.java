@@ -28,9 +28,11 @@ class ArchitectureTest {
   /** From the bottom up. */
   private static final ImmutableList<String> ORDER =
       ImmutableList.of(
+          ".internal.text",
           ".mapping",
           ".internal.concurrent",
           ".internal.wire",
+          ".internal.kinds",
           ".internal.fabric8",
           ".internal.watch",
           ".internal.discovery",

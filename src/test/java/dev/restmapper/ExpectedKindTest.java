@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import dev.restmapper.internal.kinds.MapperInternals;
+import dev.restmapper.internal.kinds.Presence;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.RestMapping;
 import dev.restmapper.support.SimulatedServer;
@@ -76,7 +78,8 @@ class ExpectedKindTest extends SimulatedTest {
     server.startWithout("example.com");
     server.failWith(0);
     clock.advance(30_000);
-    assertThat(mapper.status().lastError()).isPresent();
+    assertThat(MapperInternals.of(mapper).current(WIDGET.gvk().groupKind(), "v1", false))
+        .isInstanceOf(Presence.Unknown.class);
 
     server.startWithout();
     clock.advance(10_000);

@@ -71,12 +71,29 @@ class FreshnessTest extends SimulatedTest {
     assertThat(server.takeRequests()).isEmpty();
     assertThat(mapper.mappingFor(WIDGET.gvk())).isEqualTo(rescoped);
     assertThat(mapper.resolve("widgets")).isEqualTo(rescoped);
-    assertThat(server.takeRequests()).containsExactly("/apis");
+    assertThat(server.takeRequests())
+        .containsExactly("/apis", "/apis/example.com/v1", SimulatedServer.crdPath(WIDGET));
     clock.advance(60_000);
     assertThat(server.takeRequests())
         .as("one window and six re-checks")
         .hasSize(7)
         .containsOnly("/apis 304");
+  }
+
+  @Test
+  void aHitWaitsForOneReadThoughAnotherKindOfItsGroupIsInDoubt() {
+    server.served.add(WIDGET);
+    DynamicRestMapper mapper = warm();
+    RestMapping shortLived = kind("example.com", "v1", "Mayfly");
+    server.served.add(shortLived);
+    mapper.refresh();
+    server.served.remove(shortLived);
+    mapper.invalidate("example.com");
+    assertThat(mapper.mappingFor(WIDGET.gvk())).isEqualTo(WIDGET);
+    assertThat(clock.millis()).isZero();
+    assertThat(mapper.status().reloads())
+        .containsEntry("invalidate", 1L)
+        .containsEntry("retry", 0L);
   }
 
   @ParameterizedTest
@@ -236,8 +253,11 @@ class FreshnessTest extends SimulatedTest {
     assertThat(changes).isEmpty();
     server.failWith(0);
     clock.advance(8000);
-    RestMapping rescoped = RestMapping.builder(DEPLOYMENT.gvk(), "deployments", false).build();
-    server.served.set(1, rescoped);
+    RestMapping changed =
+        RestMapping.builder(DEPLOYMENT.gvk(), "deployments", true)
+            .shortNames(List.of("deploy"))
+            .build();
+    server.served.set(1, changed);
     server.served.add(WIDGET);
     mapper.refresh();
     clock.advance(0);
@@ -256,7 +276,7 @@ class FreshnessTest extends SimulatedTest {
         .extracting(c -> List.of(c.added(), c.changed(), c.removed()))
         .containsExactly(
             List.of(List.of(POD, DEPLOYMENT), List.of(), List.of()),
-            List.of(List.of(WIDGET), List.of(rescoped), List.of()),
+            List.of(List.of(WIDGET), List.of(changed), List.of()),
             List.of(List.of(), List.of(), List.of(WIDGET)));
     assertThat(changes.get(2).before()).isSameAs(changes.get(1).after());
   }

@@ -12,6 +12,7 @@ import dev.restmapper.support.Clients;
 import dev.restmapper.support.ControlPlane;
 import dev.restmapper.support.Crds;
 import dev.restmapper.support.KubeApiServer;
+import dev.restmapper.support.Mirror;
 import dev.restmapper.support.Operators;
 import dev.restmapper.support.Waits;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
@@ -99,6 +100,50 @@ class HighAvailabilityIT {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void aServerThatIsCutOffFromEtcdRemovesNoKindThatCameLater(Balancer.Turn turn) throws Exception {
+    KubeApiServer healthy = plane.server(0);
+    KubeApiServer last = plane.server(2);
+    try (var balancer = new Balancer(plane.servers(), turn, false);
+        var operators = new Operators(healthy, balancer.url(), crds);
+        var admin = Clients.of(healthy.config("admin").withMasterUrl(balancer.url()));
+        var mapper = DynamicRestMapper.create(admin)) {
+      Mirror mirror = Mirror.of(mapper);
+      CustomResourceDefinition doomed = operators.install(healthy);
+      plane.cutOffLast(true);
+      CustomResourceDefinition later = Crds.widgets(Crds.newGroup());
+      RestMapping mapping = Crds.mapping(later);
+      operators.mayBeLostWithoutRights(mapping.gvk().group());
+      Crds.install(healthy.admin(), later);
+      assertThat(last.admin().getApiResources(mapping.gvk().apiVersion())).isNull();
+      Waits.untilPasses(() -> assertThat(mapper.find(mapping.gvk())).isPresent());
+      Runnable readAgain =
+          () -> {
+            mapper.invalidate(mapping.gvk().group());
+            assertThat(mapper.find(mapping.gvk())).isPresent();
+          };
+      Waits.holds(Duration.ofSeconds(LONG_FORM ? 60 : 6), readAgain::run);
+      // Now every request, that for the CRD too, goes to the server that lacks it.
+      balancer.sendAllTo(last);
+      Waits.holds(Duration.ofSeconds(6), readAgain::run);
+      balancer.sendAllTo(null);
+      operators.seeDeletion(
+          healthy,
+          doomed,
+          () -> {
+            plane.cutOffLast(false);
+            last.awaitReady();
+            Waits.until(
+                () -> last.admin().getApiResources(doomed.getSpec().getGroup() + "/v1") == null);
+          });
+      assertThat(mirror.removed).doesNotContain(mapping);
+      operators.assertNoFalseAbsence("One server cut off from etcd, " + turn, 20);
+    } finally {
+      plane.cutOffLast(false);
+    }
+  }
+
   @Test
   void aBuiltInGroupThatOneServerLacksStays() throws Exception {
     plane.server(2).restart(WITHOUT_BATCH);
@@ -138,7 +183,6 @@ class HighAvailabilityIT {
                   .forEach(m -> removed.complete(null)));
       assertThat(mapper.find(JOB)).isPresent();
       for (KubeApiServer server : plane.servers()) {
-        // The mapper sees the servers disagree, which makes it hold the group for longest.
         IntStream.range(0, 6).forEach(i -> Waits.untilPasses(mapper::refresh));
         assertThat(removed).isNotDone();
         server.restart(WITHOUT_BATCH);

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -391,5 +392,28 @@ class HttpFaultsTest {
     }
     Waits.until(() -> Waits.threads("restmapper").isEmpty());
     assertThat(client.raw("/api")).isNotNull();
+  }
+
+  /** The tests have no server of 1.36, so this one acts as its source says. */
+  @Test
+  void aServerThatMergesItsPeersDiscoveryIsAskedForItsOwn() {
+    server.bodies.put("/peers", server.bodies.get("/apis").replace("example.com", "gone.test"));
+    server.fault =
+        exchange -> {
+          String first =
+              Splitter.on(',').splitToList(exchange.getRequestHeaders().getFirst("Accept")).get(0);
+          if (exchange.getRequestURI().getPath().equals("/apis")
+              && !first.contains("profile=nopeer")) {
+            plain(200, server.bodies.get("/peers")).handle(exchange);
+          } else {
+            server.serve(exchange);
+          }
+        };
+    try (var mapper = DynamicRestMapper.create(client)) {
+      assertThat(mapper.snapshot().mappings())
+          .extracting(mapping -> mapping.gvk().group())
+          .anyMatch(group -> group.endsWith("example.com"))
+          .noneMatch(group -> group.endsWith("gone.test"));
+    }
   }
 }

@@ -10,6 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupVersionKind;
@@ -35,25 +38,35 @@ import org.junit.jupiter.api.Test;
 
 /**
  * Random CRD changes, outages and calls, on three servers that start slowly, trail etcd and
- * disagree about a built-in group, against a model of what must hold.
+ * disagree about a built-in group, against a model of what must hold. In half of the runs the
+ * mapper may read CRDs, and there one server is also cut off from etcd now and then.
  */
 class ModelBasedTest {
   @Test
   void thePromisesHold() {
     int seeds = Integer.getInteger("model.seeds", 240);
     Map<String, Integer> seen = new HashMap<>();
-    Map<Integer, Throwable> failures = new TreeMap<>();
-    for (int seed = 0; seed < seeds; seed++) {
+    Map<Integer, String> failures = new TreeMap<>();
+    for (int seed = Integer.getInteger("model.first", 0); seed < seeds; seed++) {
       Run run = new Run(seed, seen);
       try {
         run.play();
       } catch (AssertionError | RuntimeException e) {
-        failures.put(seed, e);
+        failures.put(seed, e.toString());
       }
     }
     assertThat(failures).isEmpty();
     assertThat(seen)
-        .containsKeys("hit", "no", "refused", "unknown", "removal", "wait hit", "wait no");
+        .containsKeys(
+            "hit",
+            "no",
+            "refused",
+            "unknown",
+            "removal",
+            "wait hit",
+            "wait no",
+            "proven no",
+            "cut");
     assertThat(seen.get("hit") + seen.get("no")).isGreaterThan(seen.get("unknown"));
   }
 
@@ -80,6 +93,9 @@ class ModelBasedTest {
     private final Set<GroupVersionKind> reportedDeleted = new HashSet<>();
     private final List<CompletableFuture<?>> calls = new ArrayList<>();
 
+    /** When the last server was cut off from etcd, each time, and until when. */
+    private final RangeSet<Long> cuts = TreeRangeSet.create();
+
     /** Callbacks cannot throw into the test, so what they find wrong is collected. */
     private final List<String> broken = new ArrayList<>();
 
@@ -97,6 +113,9 @@ class ModelBasedTest {
       writes.put(GADGET.gvk(), List.of(new Write(-10_000, GADGET)));
       IntStream.range(0, 3)
           .forEach(i -> cluster.servers.get(i).served.addAll(List.of(JOB, GADGET)));
+      if (seed / 60 % 2 == 1) {
+        cluster.servers.forEach(each -> each.etcd = () -> storedAt(clock.millis()));
+      }
       mapper = newMapper();
     }
 
@@ -112,7 +131,7 @@ class ModelBasedTest {
       }
       mapper.subscribe(this::hear);
       for (int step = 0; step < 150; step++) {
-        switch (random.nextInt(24)) {
+        switch (random.nextInt(26)) {
           case 0, 1, 2, 3 -> changeACrd();
           case 4 -> anyServer().failWith(random.nextInt(4) == 0 ? 500 : 0);
           case 5 -> toggleAnExtensionServer();
@@ -123,6 +142,8 @@ class ModelBasedTest {
           case 10, 11, 12, 13 -> clock.advance(random.nextInt(random.nextBoolean() ? 300 : 6000));
           case 14, 15 -> awaitKind(anyKind());
           case 16, 17, 18 -> findAsync(anyKind());
+          case 19 -> findProven(anyKind());
+          case 20 -> cutOffFromEtcd();
           default -> lookUp(anyKind());
         }
       }
@@ -219,13 +240,35 @@ class ModelBasedTest {
       }
     }
 
-    private void catchUp(int server) {
-      List<RestMapping> served = cluster.servers.get(server).served;
-      served.retainAll(List.of(POD, DEPLOYMENT, JOB));
-      writes.keySet().stream()
-          .map(gvk -> stored(gvk, clock.millis() - lagMillis[server]))
+    private List<RestMapping> storedAt(long time) {
+      return writes.keySet().stream()
+          .map(gvk -> stored(gvk, time))
           .filter(Objects::nonNull)
-          .forEach(served::add);
+          .toList();
+    }
+
+    private void catchUp(int server) {
+      SimulatedServer behind = cluster.servers.get(server);
+      if (!behind.cutOff) {
+        behind.served.retainAll(List.of(POD, DEPLOYMENT, JOB));
+        behind.served.addAll(storedAt(clock.millis() - lagMillis[server]));
+      }
+    }
+
+    private void cutOffFromEtcd() {
+      SimulatedServer last = cluster.servers.get(2);
+      if (last.etcd != null && !last.cutOff) {
+        count("cut");
+        int millis = 1 + random.nextInt(20_000);
+        cuts.add(Range.closed(clock.millis(), clock.millis() + millis));
+        last.cutOff = true;
+        clock.schedule(
+            MILLISECONDS.toNanos(millis),
+            () -> {
+              last.cutOff = false;
+              catchUp(2);
+            });
+      }
     }
 
     private void toggleAnExtensionServer() {
@@ -270,7 +313,9 @@ class ModelBasedTest {
       boolean known = fromEvents.values().stream().anyMatch(m -> m.gvk().equals(gvk));
       return () -> {
         // Nobody can know of a kind that the servers which were asked have not heard of.
-        if (gvk.equals(JOB.gvk()) ? known : unchangedSince(gvk, called - LONGEST_LAG_MILLIS)) {
+        Range<Long> cut = cuts.rangeContaining(called);
+        long heardAt = (cut == null ? called : cut.lowerEndpoint()) - LONGEST_LAG_MILLIS;
+        if (gvk.equals(JOB.gvk()) ? known : unchangedSince(gvk, heardAt)) {
           broken.add(
               "promises 2 and 4: no to "
                   + gvk
@@ -290,6 +335,20 @@ class ModelBasedTest {
       } catch (NoKindMatchException no) {
         count(no.retryAfter().isPresent() ? "refused" : "no");
         if (no.retryAfter().isEmpty() || gvk.equals(GADGET.gvk())) {
+          checkNo.run();
+        }
+      } catch (DiscoveryUnavailableException unknown) {
+        count("unknown");
+      }
+    }
+
+    private void findProven(GroupVersionKind gvk) {
+      Runnable checkNo = checkOfANo(gvk);
+      int requests = cluster.requests;
+      try {
+        if (mapper.findProven(gvk).isEmpty()) {
+          count("proven no");
+          assertThat(cluster.requests).as("promise 2").isGreaterThan(requests);
           checkNo.run();
         }
       } catch (DiscoveryUnavailableException unknown) {

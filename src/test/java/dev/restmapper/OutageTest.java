@@ -19,6 +19,7 @@ import dev.restmapper.support.Logs;
 import dev.restmapper.support.SimulatedServer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -121,19 +122,35 @@ class OutageTest extends SimulatedTest {
   }
 
   @Test
-  void aHungLegacyGroupIsLeftBehindAndCollectedLater() {
+  void aHungLegacyGroupTimesOutAndIsThenLeftAloneForAWhile() {
     server.aggregated = false;
     server.served.addAll(List.of(WIDGET, GADGET));
-    CompletableFuture<Reply> hung = new CompletableFuture<>();
-    CompletableFuture<Reply> real = server.get("/apis/example.com/v1", "", null);
-    server.override = path -> path.contains("/example.com/") ? hung : null;
-    DynamicRestMapper mapper = warm();
+    server.override = path -> path.contains("/example.com/") ? new CompletableFuture<>() : null;
+    DynamicRestMapper mapper = cold();
     assertThat(mapper.mappingFor(GADGET.gvk())).isEqualTo(GADGET);
+    assertThat(clock.millis()).isEqualTo(4000);
+    server.takeRequests();
     assertUnavailable(() -> mapper.find(WIDGET.gvk()));
-    assertThat(server.takeRequests()).as("no second request for it").isEmpty();
-    hung.complete(real.join());
-    clock.advance(0);
+    assertThat(server.takeRequests()).doesNotContain("/apis/example.com/v1");
+    assertThat(clock.millis()).isEqualTo(4000);
+    server.failWith(0);
+    clock.advance(5000);
+    assertThat(mapper.find(WIDGET.gvk())).contains(WIDGET);
     assertThat(mapper.snapshot()).isEqualTo(DiscoverySnapshot.of(server.served));
+  }
+
+  @Test
+  void aReplyThatWasAskedForBeforeTheCallDoesNotSayNo() {
+    server.aggregated = false;
+    server.served.add(WIDGET);
+    DynamicRestMapper mapper = warm();
+    delay(Map.of("/apis/example.com/v1", 3000));
+    RestMapping added = SimulatedServer.kind("example.com", "v1", "Added");
+    var early = mapper.findAsync(added.gvk());
+    clock.advance(1500);
+    server.served.add(added);
+    assertThat(mapper.find(added.gvk())).contains(added);
+    assertThat(early).isCompletedWithValue(Optional.empty());
   }
 
   @Test
@@ -159,8 +176,6 @@ class OutageTest extends SimulatedTest {
     server.override = path -> path.contains("/example.com/") ? slow : null;
     clock.schedule(SECONDS.toNanos(3), () -> slow.complete(real.join()));
     mapper.reset();
-    assertThat(mapper.mappingFor(POD.gvk())).isEqualTo(POD);
-    assertThat(clock.millis()).as("the slow group is left behind").isEqualTo(1000);
     assertThat(mapper.mappingFor(WIDGET.gvk())).isEqualTo(rescoped);
     server.takeRequests();
     assertThat(mapper.mappingFor(WIDGET.gvk())).isEqualTo(rescoped);

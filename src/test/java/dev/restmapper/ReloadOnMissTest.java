@@ -5,6 +5,7 @@ import static dev.restmapper.support.SimulatedServer.GADGET;
 import static dev.restmapper.support.SimulatedServer.POD;
 import static dev.restmapper.support.SimulatedServer.WIDGET;
 import static dev.restmapper.support.SimulatedServer.kind;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -12,20 +13,27 @@ import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.mapping.DiscoverySnapshot;
+import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.GroupVersionResource;
 import dev.restmapper.mapping.NoKindMatchException;
+import dev.restmapper.mapping.NoMatchException;
 import dev.restmapper.mapping.NoResourceMatchException;
 import dev.restmapper.mapping.RestMapper;
 import dev.restmapper.mapping.RestMapping;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReloadOnMissTest extends SimulatedTest {
   @Test
@@ -126,17 +134,18 @@ class ReloadOnMissTest extends SimulatedTest {
     assertThat(miss.get()).isEmpty();
     clock.advance(300);
     assertThat(miss.get()).contains(Duration.ofMillis(700));
-    assertThat(
-            catchThrowableOfType(NoResourceMatchException.class, () -> mapper.resolve("widgets"))
-                .retryAfter())
-        .isPresent();
     assertThat(server.takeRequests())
         .containsExactly("/apis 304", "/apis/example.com/v1", "/apis 304", "/apis/example.com/v1");
     clock.advance(700);
     assertThat(miss.get()).isEmpty();
-    assertThat(mapper.status().misses()).isEqualTo(5);
-    assertThat(mapper.status().throttledMisses()).isEqualTo(2);
+    assertThat(mapper.status().misses()).isEqualTo(4);
+    assertThat(mapper.status().throttledMisses()).isEqualTo(1);
     assertThat(mapper.status().reloads()).containsEntry("miss", 3L).containsEntry("load", 1L);
+    IntStream.range(0, 2).forEach(i -> mapper.find(new GroupKind("g" + i + ".test", "Absent")));
+    assertThat(
+            catchThrowableOfType(NoResourceMatchException.class, () -> mapper.resolve("widgets"))
+                .retryAfter())
+        .isPresent();
   }
 
   @Test
@@ -177,18 +186,83 @@ class ReloadOnMissTest extends SimulatedTest {
     assertThat(server.takeRequests()).containsExactly("/apis", "/api/v1");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void repeatsOfOneMissLeaveTheTokensOfFirstQuestions(boolean aggregated) {
+    server.aggregated = aggregated;
+    DynamicRestMapper mapper = warm();
+    for (int tick = 1; tick <= 1200; tick++) {
+      assertThat(mapper.find(WIDGET.gvk())).isEmpty();
+      clock.advance(50);
+      if (tick % 100 == 0) {
+        RestMapping installed = kind("apps", "v1", "Newcomer" + tick);
+        server.served.add(installed);
+        assertThat(mapper.find(installed.gvk())).contains(installed);
+      }
+    }
+    assertThat(mapper.status().reloads().get("miss")).isBetween(300L, 10 + 300 + 12L);
+  }
+
   @Test
-  void pollingForOneAbsentKindHidesNoOther() {
-    server.aggregated = false;
+  void repeatsAndFirstQuestionsTogetherStayWithinTheRate() {
+    DynamicRestMapper mapper = warm();
+    for (int i = 0; i < 6000; i++) {
+      mapper.find(WIDGET.gvk());
+      mapper.find(new GroupKind("g" + i + ".test", "Absent"));
+      clock.advance(10);
+    }
+    assertThat(mapper.status().reloads().get("miss")).isBetween(300L, 2 * 10 + 300L);
+  }
+
+  @Test
+  void findProvenWaitsItsTurnWhereFindAnswersFromTheSnapshot() {
+    DynamicRestMapper mapper = warm(options -> options.reloadLimit(1, Duration.ofSeconds(2)));
+    assertThat(mapper.findProven(GADGET.gvk())).isEmpty();
+    server.served.add(WIDGET);
+    assertThat(mapper.find(WIDGET.gvk())).isEmpty();
+    server.takeRequests();
+    assertThat(mapper.findProven(WIDGET.gvk().groupKind())).contains(WIDGET);
+    assertThat(clock.millis()).isEqualTo(2000);
+    assertThat(mapper.findProven(WIDGET.gvk())).contains(WIDGET);
+    assertThat(server.takeRequests()).containsExactly("/apis");
+  }
+
+  @Test
+  void aStormOfMissesDoesNotTakeTheTurnOfFindProven() {
     DynamicRestMapper mapper = warm(options -> options.reloadLimit(1, Duration.ofSeconds(1)));
-    assertThat(mapper.find(WIDGET.gvk())).isEmpty();
-    RestMapping inKnownGroup = kind("apps", "v1", "Newcomer");
-    server.served.addAll(List.of(inKnownGroup, GADGET));
-    assertThat(mapper.find(GADGET.gvk())).isEmpty();
-    assertThat(mapper.find(inKnownGroup.gvk())).isEmpty();
-    clock.advance(1000);
-    assertThat(mapper.find(WIDGET.gvk())).isEmpty();
-    assertThat(mapper.snapshot().mappings()).contains(GADGET, inKnownGroup);
+    for (int i = 0; i < 3000; i++) {
+      GroupKind absent = new GroupKind("g" + i + ".test", "Absent");
+      clock.schedule(
+          MILLISECONDS.toNanos(i), () -> Futures.after(mapper.findAsync(absent), () -> {}));
+    }
+    clock.advance(10);
+    assertThat(mapper.findProven(WIDGET.gvk())).isEmpty();
+    assertThat(clock.millis()).isEqualTo(1000);
+    assertThat(server.takeRequests()).containsOnlyOnce("/apis/example.com/v1");
+  }
+
+  @Test
+  void findProvenSaysAtOnceIfItsTurnWouldComeTooLate() {
+    DynamicRestMapper mapper = warm(options -> options.reloadLimit(1, Duration.ofHours(1)));
+    assertThat(mapper.findProven(WIDGET.gvk())).isEmpty();
+    assertThatThrownBy(() -> mapper.findProven(WIDGET.gvk()))
+        .isInstanceOf(DiscoveryUnavailableException.class)
+        .hasMessageContaining("reload limit");
+    assertThat(clock.millis()).isZero();
+  }
+
+  @Test
+  void suggestionsAreWorkedOutByTheCallerAndNotDuringARead() {
+    IntStream.range(0, 3000).forEach(i -> server.served.add(kind("apps", "v1", "Thing" + i)));
+    DiscoverySnapshot snapshot = DiscoverySnapshot.of(server.served);
+    var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+    Supplier<NoMatchException> miss =
+        () -> catchThrowableOfType(NoMatchException.class, () -> snapshot.resolve("thnig7s"));
+    assertThat(miss.get()).hasMessageContaining("thing7s");
+    long before = threads.getCurrentThreadAllocatedBytes();
+    NoMatchException unread = miss.get();
+    assertThat(threads.getCurrentThreadAllocatedBytes() - before).as("bytes").isLessThan(30_000);
+    assertThat(unread).hasMessageContaining("thing7s");
   }
 
   @Test

@@ -13,6 +13,7 @@ import dev.restmapper.internal.wire.Reply;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.RestMapping;
+import dev.restmapper.support.Logs;
 import dev.restmapper.support.SimulatedServer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -144,6 +145,26 @@ class SingleFlightTest extends SimulatedTest {
     clock.advance(250);
     server.served.add(WIDGET);
     assertThat(mapper.find(WIDGET.gvk())).contains(WIDGET);
+  }
+
+  @Test
+  void anErrorAtTheEndOfAReadIsLoggedAndStopsNeitherItsCallersNorThePoll() {
+    DynamicRestMapper mapper = warm(options -> options.pollInterval(Duration.ofSeconds(30)));
+    clock.onWallClock =
+        () -> {
+          clock.onWallClock = () -> {};
+          throw new IllegalStateException("A fault of our own");
+        };
+    try (Logs logs = new Logs()) {
+      server.served.add(WIDGET);
+      assertThat(mapper.find(WIDGET.gvk())).contains(WIDGET);
+      assertThat(clock.millis()).isZero();
+      clock.advance(0);
+      assertThat(logs.warnings()).hasSize(1);
+    }
+    server.served.add(GADGET);
+    clock.advance(30_000);
+    assertThat(mapper.current().orElseThrow().mappings()).contains(GADGET);
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.restmapper.cache;
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.internal.concurrent.Backoff;
 import dev.restmapper.internal.concurrent.Scheduler;
+import dev.restmapper.internal.kinds.MapperInternals;
 import dev.restmapper.internal.wire.StreamTransport;
 import dev.restmapper.mapping.GroupKind;
 import java.time.Duration;
@@ -27,6 +28,10 @@ record CacheContext(
 
   KindSpec spec(GroupKind kind) {
     return kindSpecs.getOrDefault(kind, everyKind);
+  }
+
+  MapperInternals internals() {
+    return MapperInternals.of(mapper);
   }
 
   boolean mayWatch(String namespace) {

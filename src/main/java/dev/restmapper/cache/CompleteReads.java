@@ -28,7 +28,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The calls that wait for a kind. Each looks the kind up, waits until its cache agrees with the
+ * The calls that wait for a kind. Each looks the kind up, brings its cache into line with the
  * mapper, and then waits for its watch. One deadline, taken at the call, bounds both waits.
  */
 final class CompleteReads implements StoreReads {
@@ -137,15 +137,15 @@ final class CompleteReads implements StoreReads {
       mapping = findMapping.get();
     } catch (NoMatchException e) {
       // So that its status says ABSENT.
-      kinds.hold(kind).close();
-      await(kinds.catchUp(), deadline);
+      try (WatchedKinds.Hold hold = kinds.hold(kind)) {
+        hold.cache().catchUp();
+      }
       throw e;
     }
     try (WatchedKinds.Hold hold = kinds.hold(kind)) {
       KindCache cache = hold.cache();
-      if (!cache.follows(mapping) && !await(kinds.catchUp(), deadline) && !cache.follows(mapping)) {
-        throw new CacheUnavailableException(
-            kind, CacheState.SYNCING, "the cache has not caught up with discovery");
+      if (!cache.follows(mapping)) {
+        cache.catchUp();
       }
       return read.apply(new WaitingRead(kind, cache, context, deadline), mapping);
     }

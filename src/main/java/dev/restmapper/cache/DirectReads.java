@@ -2,9 +2,7 @@ package dev.restmapper.cache;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.restmapper.internal.concurrent.TokenBucket;
 import dev.restmapper.internal.fabric8.BlockingRequests;
 import dev.restmapper.internal.watch.PageReader;
 import dev.restmapper.internal.watch.Selection;
@@ -40,9 +38,6 @@ final class DirectReads {
   private final KindLookup lookup;
   private final BlockingRequests requests;
   private final KubernetesSerialization serialization;
-
-  /** A type can be listed and give 404 for ever. */
-  private final TokenBucket invalidations = new TokenBucket(3, SECONDS.toNanos(10));
 
   DirectReads(KubernetesClient client, CacheContext context, KindLookup lookup) {
     this.context = context;
@@ -152,9 +147,7 @@ final class DirectReads {
     try {
       return read.apply(mapping);
     } catch (NotServed e) {
-      if (mayInvalidate()) {
-        context.mapper().invalidate(kind.group());
-      }
+      context.internals().notServed(kind.group());
     }
     if (findMapping.get().equals(mapping)) {
       throw notServed(mapping);
@@ -167,9 +160,5 @@ final class DirectReads {
         mapping.gvk().groupKind(),
         CacheState.STALLED,
         mapping.gvr() + " is listed, but not served");
-  }
-
-  private synchronized boolean mayInvalidate() {
-    return invalidations.tryTake(context.scheduler().nanoTime());
   }
 }

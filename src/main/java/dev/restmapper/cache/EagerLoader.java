@@ -1,6 +1,7 @@
 package dev.restmapper.cache;
 
 import dev.restmapper.internal.concurrent.Backoff;
+import dev.restmapper.internal.kinds.BuiltInGroups;
 import dev.restmapper.internal.watch.PageCount;
 import dev.restmapper.internal.watch.PageReader;
 import dev.restmapper.internal.wire.StreamFailure;
@@ -13,17 +14,10 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Eager mode: counts each custom kind once as it appears, and has the small ones watched. */
 final class EagerLoader {
-  /** Discovery does not say which groups are built in, and CRDs may be under k8s.io too. */
-  private static final Pattern BUILT_IN =
-      Pattern.compile(
-          "[^.]*|(admissionregistration|apiextensions|apiregistration|authentication|authorization|certificates|coordination|discovery"
-              + "|events|(flowcontrol|internal)\\.apiserver|networking|node|rbac\\.authorization|resource|scheduling|storage|storagemigration)\\.k8s\\.io");
-
   private final CacheContext context;
   private final int mostObjects;
   private final Consumer<GroupKind> watch;
@@ -39,7 +33,7 @@ final class EagerLoader {
     Map<GroupKind, RestMapping> custom = new HashMap<>();
     for (RestMapping mapping : snapshot.mappings()) {
       GroupKind kind = mapping.gvk().groupKind();
-      if (!BUILT_IN.matcher(kind.group()).matches()
+      if (!BuiltInGroups.contains(kind.group())
           && context.spec(kind).whyUnwatchable(mapping).isEmpty()) {
         custom.putIfAbsent(kind, mapping);
       }

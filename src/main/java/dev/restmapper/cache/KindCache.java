@@ -9,8 +9,8 @@ import dev.restmapper.cache.KindState.ClusterWide;
 import dev.restmapper.cache.KindState.Stopped;
 import dev.restmapper.cache.KindState.Unresolved;
 import dev.restmapper.cache.KindState.Unwatchable;
-import dev.restmapper.mapping.DiscoverySnapshot;
-import dev.restmapper.mapping.DiscoveryUnavailableException;
+import dev.restmapper.internal.kinds.MapperInternals;
+import dev.restmapper.internal.kinds.Presence;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.RestMapping;
 import java.time.Instant;
@@ -30,15 +30,14 @@ import org.slf4j.LoggerFactory;
  * <p>The kind has one {@link KindStore} for life, and watches that come and go. Discovery decides
  * whether there are any, and the server's refusals decide whether there is one for the cluster or
  * one for each namespace. The two sorts never write to the store at the same time. An outage moves
- * nothing in this table: it only makes a watch say that it is stalled.
+ * nothing in this table: it only makes a watch, or a kind with none, say that it is stalled.
  *
  * <pre>
  * From         On                                       To           The stored objects
- * any          discovery lacks the kind                 Absent       are reported as deleted
+ * any          the kind is proven absent                Absent       are reported as deleted
  * any          it lacks a verb or the pinned version    Unwatchable  stay
  * any          it has a new version                     ClusterWide* stay, until a list updates them
  * any          it has a new plural or scope             ClusterWide* are reported as deleted
- * Absent       discovery fails                          Unresolved   (there are none)
  * ClusterWide  a namespaced kind's watch is refused     ByNamespace  stay
  * ByNamespace  the cluster-wide list is granted         ClusterWide  stay, until the list ends
  * any          stop or close                            Stopped      are dropped, with no event
@@ -54,7 +53,7 @@ final class KindCache {
   private static final long REFUSAL_NANOS = MINUTES.toNanos(1);
 
   /** A deleted namespace looks like any other refusal, and would be asked about for ever. */
-  private static final int MOST_NAMESPACE_RETRIES = 5;
+  private static final int MAX_NAMESPACE_RETRIES = 5;
 
   private final GroupKind kind;
   private final CacheContext context;
@@ -78,15 +77,24 @@ final class KindCache {
     wantedNamespaces = new HashSet<>(context.namespaces());
   }
 
-  /** Brings the watches into line with a snapshot. Snapshots must come in order. */
-  synchronized void follow(DiscoverySnapshot snapshot) {
-    Optional<RestMapping> next;
-    try {
-      next = spec.findPinned(snapshot, kind).or(() -> snapshot.find(kind));
-    } catch (DiscoveryUnavailableException e) {
-      discoveryFailed(e);
+  /** Brings the watches into line with the mapper's last read. */
+  synchronized void catchUp() {
+    MapperInternals mapper = context.internals();
+    boolean wasServed = state.known().isPresent();
+    Presence presence = mapper.current(kind, spec.version(), wasServed);
+    boolean lacksPinned = presence instanceof Presence.Absent && !spec.version().isEmpty();
+    follow(lacksPinned ? mapper.current(kind, "", wasServed) : presence);
+  }
+
+  synchronized void follow(Presence presence) {
+    if (presence instanceof Presence.Unknown unknown) {
+      // An outage changes nothing for a kind that is known.
+      if (unknown.outage() && state instanceof Unresolved) {
+        state = new Unresolved(stalledBy(unknown));
+      }
       return;
     }
+    Optional<RestMapping> next = presence.mappingOrProvenAbsent();
     if (state instanceof Stopped || next.filter(this::follows).isPresent()) {
       return;
     }
@@ -122,15 +130,8 @@ final class KindCache {
             namespace, key -> new ScopeWatch(this, context, split.mapping(), key).start());
   }
 
-  /** An outage changes nothing for a kind that is known. */
-  synchronized void discoveryFailed(RuntimeException error) {
-    if (state instanceof Unresolved || state instanceof Absent) {
-      state = new Unresolved(stalledBy(error));
-    }
-  }
-
-  private static CacheStatus stalledBy(Throwable error) {
-    return new CacheStatus(CacheState.STALLED, nullToEmpty(error.getMessage()));
+  private static CacheStatus stalledBy(Presence.Unknown outage) {
+    return new CacheStatus(CacheState.STALLED, nullToEmpty(outage.reason().getMessage()));
   }
 
   synchronized boolean follows(RestMapping other) {
@@ -199,7 +200,7 @@ final class KindCache {
       watch.later(REFUSAL_NANOS, watch::tryAgain);
     } else if (wantedNamespaces.contains(namespace)
         && store.hasSubscribers()
-        && watch.refusals() <= MOST_NAMESPACE_RETRIES) {
+        && watch.refusals() <= MAX_NAMESPACE_RETRIES) {
       watch.later(REFUSAL_NANOS, watch::tryAgain);
     } else {
       watch.later(REFUSAL_NANOS, () -> giveUpLocked(namespace));
@@ -248,9 +249,10 @@ final class KindCache {
 
   synchronized CacheStatus status() {
     CacheStatus status = state.status();
-    if (state instanceof Absent) {
-      // While reads fail, the snapshot may be that of a server which had not finished starting.
-      status = context.mapper().status().lastError().map(KindCache::stalledBy).orElse(status);
+    if (state instanceof Absent
+        && context.internals().current(kind, "", false) instanceof Presence.Unknown unknown
+        && unknown.outage()) {
+      status = stalledBy(unknown);
     }
     return status.with(
         upToDate ? context.scheduler().wallClock() : lastUpToDate, store.objects().count(null));

@@ -23,9 +23,6 @@ final class ScopeWatch {
   private static final Logger log = LoggerFactory.getLogger(ScopeWatch.class);
   private static final String LISTING = "the first list has not ended";
 
-  /** A type can be listed and give 404 for ever. */
-  private static final int MOST_INVALIDATIONS = 3;
-
   private final KindCache kind;
   private final CacheContext context;
   private final KindSpec spec;
@@ -45,7 +42,6 @@ final class ScopeWatch {
   private boolean everSynced;
   private boolean warned;
   private boolean stopped;
-  private int notFounds;
   private int refusals;
   private Scheduler.Timer retry = Scheduler.Timer.NONE;
 
@@ -214,7 +210,6 @@ final class ScopeWatch {
     public void watching() {
       unlessStopped(
           () -> {
-            notFounds = 0;
             refusals = 0;
             everSynced = true;
             if (warned) {
@@ -238,9 +233,8 @@ final class ScopeWatch {
                   : failure.describe());
       unlessStopped(
           () -> {
-            if (failure.code() == 404 && notFounds < MOST_INVALIDATIONS) {
-              notFounds++;
-              context.mapper().invalidate(mapping.gvk().group());
+            if (failure.code() == 404) {
+              context.internals().notServed(mapping.gvk().group());
             }
             // No answer is not a grant either, so an earlier refusal stands.
             if (state != CacheState.DENIED) {

@@ -5,11 +5,12 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import com.google.common.util.concurrent.MoreExecutors;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.restmapper.Registration;
+import dev.restmapper.internal.concurrent.CloseCheck;
+import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.internal.concurrent.Identity;
 import dev.restmapper.mapping.DiscoverySnapshot;
-import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.GroupVersionKind;
 import java.util.HashSet;
@@ -19,12 +20,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The kinds that the cache holds. It passes the mapper's snapshots on to them, and drops idle ones.
+ * The kinds that the cache holds. It has them follow the mapper's reads, and drops idle ones. Its
+ * lock is taken before that of any kind.
  */
 final class WatchedKinds {
   private static final long SWEEP_NANOS = SECONDS.toNanos(1);
@@ -57,14 +59,19 @@ final class WatchedKinds {
   private final CacheContext context;
   private final long idleNanos;
   private final @Nullable EagerLoader eager;
-  private final Executor inOrder;
   private final Map<GroupKind, Entry> kinds = new ConcurrentHashMap<>();
 
-  // Guarded by this, which is taken before any kind's lock.
+  @GuardedBy("this")
   private final Set<Subscriber> listeners = new HashSet<>();
-  private @Nullable DiscoverySnapshot applied;
-  private @Nullable CompletableFuture<Void> queuedCatchUp;
-  private @Nullable Registration changes;
+
+  /** The last snapshot that eager mode has seen. */
+  @GuardedBy("this")
+  private @Nullable DiscoverySnapshot counted;
+
+  @GuardedBy("this")
+  private @Nullable Runnable stopFollowing;
+
+  private final AtomicBoolean catchUpQueued = new AtomicBoolean();
   private volatile boolean closed;
 
   /**
@@ -76,15 +83,16 @@ final class WatchedKinds {
   WatchedKinds(CacheContext context, long idleNanos, int eagerLimit) {
     this.context = context;
     this.idleNanos = idleNanos;
-    inOrder = MoreExecutors.newSequentialExecutor(context.scheduler()::callBack);
     eager = eagerLimit < 0 ? null : new EagerLoader(context, eagerLimit, this::useEagerly);
   }
 
   /** Starts to follow the mapper, which counts as its first use. */
   synchronized void start() {
-    if (changes == null) {
-      changes = context.mapper().subscribe(change -> catchUpSoon());
+    if (stopFollowing == null) {
+      stopFollowing = context.internals().follow(this::catchUpSoon);
+      catchUpSoon();
       context.scheduler().schedule(SWEEP_NANOS, this::sweep);
+      CloseCheck.whenClosed(context.transport()::isClosed, context.scheduler(), this::close);
     }
   }
 
@@ -92,6 +100,7 @@ final class WatchedKinds {
     checkState(!closed, "The cache is closed");
   }
 
+  @GuardedBy("this")
   private Entry useLocked(GroupKind kind) {
     checkOpen();
     start();
@@ -100,9 +109,7 @@ final class WatchedKinds {
       entry = new Entry(new KindCache(kind, context));
       listeners.forEach(entry.cache::addListener);
       kinds.put(kind, entry);
-      if (applied != null) {
-        entry.cache.follow(applied);
-      }
+      entry.cache.catchUp();
     }
     entry.lastUsed = context.scheduler().nanoTime();
     return entry;
@@ -195,58 +202,35 @@ final class WatchedKinds {
                   .mapper()
                   .findAsync(new GroupVersionKind(kind.group(), version, kind.kind()));
     } catch (IllegalStateException mapperClosed) {
-      return catchUp();
+      lookup = Futures.done();
     }
-    return lookup.handle((mapping, error) -> true).thenCompose(ended -> catchUp());
+    return lookup.handle((mapping, error) -> true).thenRun(() -> catchUp(kind));
   }
 
   private void catchUpSoon() {
-    var unused = catchUp();
-  }
-
-  /**
-   * Applies the mapper's present snapshot. Readers and the mapper's events both only ask for this,
-   * so that an older snapshot never follows a newer one.
-   */
-  synchronized CompletableFuture<Void> catchUp() {
-    if (closed) {
-      return CompletableFuture.completedFuture(null);
-    }
-    if (queuedCatchUp == null) {
-      CompletableFuture<Void> done = new CompletableFuture<>();
-      queuedCatchUp = done;
-      inOrder.execute(() -> catchUp(done));
-    }
-    return queuedCatchUp;
-  }
-
-  private void catchUp(CompletableFuture<Void> done) {
-    synchronized (this) {
-      queuedCatchUp = null;
-    }
-    try {
-      apply(context.mapper().snapshot());
-    } catch (DiscoveryUnavailableException | IllegalStateException e) {
-      kinds.values().forEach(entry -> entry.cache.discoveryFailed(e));
-    } finally {
-      done.complete(null);
+    if (catchUpQueued.compareAndSet(false, true)) {
+      context.scheduler().execute(this::catchUp);
     }
   }
 
-  private synchronized void apply(DiscoverySnapshot snapshot) {
-    if (!closed && !Identity.same(snapshot, applied)) {
-      applied = snapshot;
-      kinds.forEach(
-          (kind, entry) -> {
-            entry.cache.follow(snapshot);
-            // If it comes back it may be large, so it is to be counted again.
-            if (entry.eager && isAbsent(entry) && !entry.cache.hasHandlers()) {
-              stop(kind);
-            }
-          });
-      if (eager != null) {
-        eager.follow(snapshot);
-      }
+  private void catchUp(GroupKind kind) {
+    Optional.ofNullable(kinds.get(kind)).ifPresent(entry -> entry.cache.catchUp());
+  }
+
+  private synchronized void catchUp() {
+    catchUpQueued.set(false);
+    kinds.forEach(
+        (kind, entry) -> {
+          entry.cache.catchUp();
+          // If it comes back it may be large, so it is to be counted again.
+          if (entry.eager && isAbsent(entry) && !entry.cache.hasHandlers()) {
+            stop(kind);
+          }
+        });
+    DiscoverySnapshot snapshot = context.mapper().current().orElse(null);
+    if (eager != null && !closed && snapshot != null && !Identity.same(snapshot, counted)) {
+      counted = snapshot;
+      eager.follow(snapshot);
     }
   }
 
@@ -255,10 +239,6 @@ final class WatchedKinds {
   }
 
   private synchronized void sweep() {
-    if (context.transport().isClosed()) {
-      close();
-      return;
-    }
     long now = context.scheduler().nanoTime();
     kinds.forEach(
         (kind, entry) -> {
@@ -271,10 +251,6 @@ final class WatchedKinds {
             stop(kind);
           }
         });
-    // The end of an outage can turn "not known" into "absent" with no change event.
-    if (applied != null && !applied.unavailableGroupVersions().isEmpty()) {
-      catchUpSoon();
-    }
     context.scheduler().schedule(SWEEP_NANOS, this::sweep);
   }
 
@@ -287,14 +263,11 @@ final class WatchedKinds {
 
   synchronized void close() {
     closed = true;
-    if (changes != null) {
-      changes.close();
+    if (stopFollowing != null) {
+      stopFollowing.run();
     }
     listeners.forEach(Subscriber::close);
     kinds.keySet().forEach(this::stop);
-    if (queuedCatchUp != null) {
-      queuedCatchUp.complete(null);
-    }
     context.transport().close();
     context.scheduler().shutdown();
   }

@@ -2,6 +2,7 @@ package dev.restmapper.client;
 
 import static com.google.common.base.Strings.nullToEmpty;
 
+import dev.restmapper.internal.text.Text;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.RestMapping;
@@ -33,7 +34,7 @@ record DeclaredCrd(GroupKind kind, List<RestMapping> served, String fault) {
       return new DeclaredCrd(
           kind, served, served.isEmpty() ? "None of its versions is served" : "");
     } catch (RuntimeException invalid) {
-      return new DeclaredCrd(kind, List.of(), Faults.oneLine(String.valueOf(invalid.getMessage())));
+      return new DeclaredCrd(kind, List.of(), Text.oneLine(String.valueOf(invalid.getMessage())));
     }
   }
 

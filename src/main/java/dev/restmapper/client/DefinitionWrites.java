@@ -2,7 +2,10 @@ package dev.restmapper.client;
 
 import static com.google.common.base.Strings.nullToEmpty;
 
+import dev.restmapper.DynamicRestMapper;
+import dev.restmapper.internal.kinds.MapperInternals;
 import dev.restmapper.internal.wire.ApiPath;
+import dev.restmapper.internal.wire.GroupVersion;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.List;
@@ -11,11 +14,11 @@ import java.util.Map;
 /** Reads the replies to writes of CRDs and APIServices. */
 final class DefinitionWrites {
   private final KubernetesSerialization serialization;
-  private final WrittenKinds written;
+  private final DynamicRestMapper mapper;
 
-  DefinitionWrites(KubernetesSerialization serialization, WrittenKinds written) {
+  DefinitionWrites(KubernetesSerialization serialization, DynamicRestMapper mapper) {
     this.serialization = serialization;
-    this.written = written;
+    this.mapper = mapper;
   }
 
   static boolean isOne(HttpRequest request, ApiPath path) {
@@ -67,12 +70,13 @@ final class DefinitionWrites {
       boolean coming =
           !deleted && fields.containsKey("uid") && !fields.containsKey("deletionTimestamp");
       if (crd && deleted) {
-        written.crdDeleted(first, group);
+        mapper.invalidateDeleted(group, first);
       } else if (crd) {
-        written.crdWritten(
-            first, group, coming ? DeclaredCrd.of(object, serialization).served() : List.of());
+        MapperInternals.of(mapper)
+            .crdWritten(
+                group, first, coming ? DeclaredCrd.of(object, serialization).served() : List.of());
       } else {
-        written.apiServiceWritten(first, group, coming);
+        MapperInternals.of(mapper).apiServiceWritten(new GroupVersion(group, first), coming);
       }
     }
   }

@@ -4,8 +4,10 @@ import static com.google.common.base.Strings.nullToEmpty;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.CharMatcher;
-import com.google.common.cache.CacheBuilder;
 import dev.restmapper.DynamicRestMapper;
+import dev.restmapper.internal.concurrent.BoundedMap;
+import dev.restmapper.internal.kinds.BuiltInGroups;
+import dev.restmapper.internal.kinds.MapperInternals;
 import dev.restmapper.internal.wire.ApiPath;
 import dev.restmapper.internal.wire.NotFoundBodies;
 import dev.restmapper.mapping.GroupVersionResource;
@@ -19,8 +21,11 @@ import io.fabric8.kubernetes.client.http.Interceptor;
 import io.fabric8.kubernetes.client.impl.BaseClient;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.nio.ByteBuffer;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.regex.Pattern;
@@ -32,36 +37,38 @@ import org.jspecify.annotations.Nullable;
  * so that the caller's next lookup is right.
  */
 final class HealingInterceptor implements Interceptor {
-  private static final int LONGEST_404 = 2048;
-  private static final int LONGEST_DEFINITION = 8 << 20;
-  private static final Pattern BUILT_IN_PRERELEASE =
-      Pattern.compile("([a-z]+|.+\\.k8s\\.io)/v\\d+(alpha|beta)\\d+");
+  private static final int MAX_NOT_FOUND_BYTES = 2048;
+  private static final int MAX_DEFINITION_BYTES = 8 << 20;
+  private static final Pattern PRERELEASE = Pattern.compile("v\\d+(alpha|beta)\\d+");
 
   private final String pathPrefix;
   private final KubernetesSerialization serialization;
   private final Executor executor;
   private final DynamicRestMapper mapper;
   private final DefinitionWrites writes;
-  private final NotServedLimiter limiter;
   private final Map<GroupVersionResource, String> hints =
-      CacheBuilder.newBuilder().maximumSize(64).<GroupVersionResource, String>build().asMap();
+      Collections.synchronizedMap(new BoundedMap<>(64));
 
-  HealingInterceptor(
-      BaseClient client, DynamicRestMapper mapper, WrittenKinds written, NotServedLimiter limiter) {
+  /** The requests that got a 404. fabric8 does not tell the consumer of a body its status. */
+  private final Set<HttpRequest> notFound =
+      Collections.newSetFromMap(Collections.synchronizedMap(new WeakHashMap<>()));
+
+  HealingInterceptor(BaseClient client, DynamicRestMapper mapper) {
     pathPrefix = CharMatcher.is('/').trimTrailingFrom(client.getMasterUrl().getPath());
     serialization = client.getKubernetesSerialization();
     executor = client.getExecutor();
     this.mapper = mapper;
-    this.limiter = limiter;
-    writes = new DefinitionWrites(serialization, written);
+    writes = new DefinitionWrites(serialization, mapper);
   }
 
-  /** Returns null for all but the path of a resource; discovery's own 404s mean nothing. */
+  /** Returns null for all but a resource's path. A 404 of discovery or a proxied app is no news. */
   private @Nullable ApiPath resourcePath(HttpRequest request) {
     String path = request.uri().getRawPath();
     ApiPath api =
         path.startsWith(pathPrefix) ? ApiPath.parse(path.substring(pathPrefix.length())) : null;
-    return api == null || api.resource().isEmpty() ? null : api;
+    return api == null || api.resource().isEmpty() || api.subresource().equals("proxy")
+        ? null
+        : api;
   }
 
   @Override
@@ -73,15 +80,18 @@ final class HealingInterceptor implements Interceptor {
     }
     return DefinitionWrites.isOne(request, path)
         ? new BodyTap(
-            caller, LONGEST_DEFINITION, body -> writes.accept(request, path, body) ? body : null)
-        : new BodyTap(caller, LONGEST_404, body -> inspect(path, body));
+            caller, MAX_DEFINITION_BYTES, body -> writes.accept(request, path, body) ? body : null)
+        : new BodyTap(
+            caller,
+            MAX_NOT_FOUND_BYTES,
+            body -> notFound.contains(request) ? inspect(path, body) : body);
   }
 
   private @Nullable String inspect(ApiPath path, String body) {
     if (!NotFoundBodies.meansNotServed(body, serialization)) {
       return null;
     }
-    limiter.notServed(path.group());
+    MapperInternals.of(mapper).notServed(path.group());
     String hint = hints.get(gvr(path));
     return hint == null
         ? body
@@ -105,12 +115,16 @@ final class HealingInterceptor implements Interceptor {
   public CompletableFuture<Boolean> afterFailure(
       BasicBuilder builder, HttpResponse<?> response, RequestTags tags) {
     ApiPath path = response.code() == 404 ? resourcePath(response.request()) : null;
+    if (path != null) {
+      notFound.add(response.request());
+    }
     if (path != null && !path.named() && !(response.body() instanceof AsyncBody)) {
       // A refused WebSocket has no body to look at, but a watch never names an object.
-      limiter.notServed(path.group());
+      MapperInternals.of(mapper).notServed(path.group());
     } else if (path != null
         && !mayBeAMissingObject(response.request(), path)
-        && BUILT_IN_PRERELEASE.matcher(path.group() + "/" + path.version()).matches()) {
+        && BuiltInGroups.contains(path.group())
+        && PRERELEASE.matcher(path.version()).matches()) {
       return CompletableFuture.supplyAsync(() -> prepareHint(gvr(path)), executor)
           .completeOnTimeout(false, 2, SECONDS);
     }

@@ -2,11 +2,14 @@ package dev.restmapper.client;
 
 import static com.google.common.base.Strings.isNullOrEmpty;
 
-import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.internal.fabric8.ModelKinds;
+import dev.restmapper.internal.kinds.MapperInternals;
+import dev.restmapper.internal.kinds.Presence;
+import dev.restmapper.internal.text.Text;
 import dev.restmapper.internal.wire.Releases;
-import dev.restmapper.mapping.DiscoveryUnavailableException;
+import dev.restmapper.internal.wire.StoredCrd;
 import dev.restmapper.mapping.GroupVersionKind;
+import dev.restmapper.mapping.NoKindMatchException;
 import dev.restmapper.mapping.NoMatchException;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
@@ -35,77 +38,82 @@ final class ListRoutes {
 
   private final MappedClient client;
   private final Router router;
-  private final DynamicRestMapper mapper;
+  private final MapperInternals mapper;
   private final Manifest manifest;
 
   ListRoutes(MappedClient client, Manifest manifest) {
     this.client = client;
     this.router = client.router();
-    this.mapper = client.mapper();
+    this.mapper = MapperInternals.of(client.mapper());
     this.manifest = manifest;
   }
 
   /** Asks the server, and throws if it does not serve the item's kind. */
-  Route toWrite(HasMetadata item, Router.Patience patience) {
-    if (hasModelClass(item) && !isServedEverywhere(item)) {
-      GroupVersionKind kind = checkedKindOf(item);
-      router.awaitWritten(kind, patience);
-      try {
-        ProvenLookups.run(kind, () -> mapper.mappingFor(kind));
-      } catch (NoMatchException miss) {
-        throw manifest.explain(miss, item);
-      } catch (DiscoveryUnavailableException outage) {
-        log.debug("Following {} while discovery is unavailable", item.getClass(), outage);
-      }
-    }
+  Route toWrite(HasMetadata item) {
+    router.checkNotRefused(item);
+    manifest.definitionOf(item).ifPresent(this::checkNotTaken);
     try {
-      return through(router.contextFor(item, patience));
+      if (hasModelClass(item)
+          && !isServedEverywhere(item)
+          && mapper.prove(checkedKindOf(item)) instanceof Presence.Absent absent) {
+        throw absent.reason();
+      }
+      return through(router.contextFor(item));
     } catch (NoMatchException miss) {
       throw manifest.explain(miss, item);
     }
   }
 
+  /** This needs no right to read the CRD, and also holds for a dry run, which writes none. */
+  private void checkNotTaken(RestMapping defined) {
+    GroupVersionKind kind = defined.gvk();
+    if (mapper.current(kind.groupKind(), kind.version(), false) instanceof Presence.Served served
+        && !served.mapping().gvr().equals(defined.gvr())) {
+      throw new NoKindMatchException(
+          Text.oneLine(
+              "The CRD %s in this list cannot serve %s, because the CRD %s has that kind."
+                  .formatted(StoredCrd.nameOf(defined), kind, StoredCrd.nameOf(served.mapping()))),
+          null);
+    }
+  }
+
   /** Asks the server and then the list's own CRDs, for a caller who may do anything. */
-  Route toAnything(HasMetadata item, Router.Patience patience) {
+  Route toAnything(HasMetadata item) {
     try {
-      return through(router.contextFor(item, patience));
+      return through(router.contextFor(item));
     } catch (NoMatchException miss) {
       return through(
           manifest.definitionOf(item).orElseThrow(() -> manifest.explain(miss, item)).toContext());
     }
   }
 
-  /** Returns empty if the item's kind is proven absent in every version. It awaits no CRD. */
+  /** Returns empty if the item's kind is proven absent in every version. */
   Optional<Route> toExisting(HasMetadata item) {
     if (hasModelClass(item) && isServedEverywhere(item)) {
       return Optional.of(through(null));
     }
     GroupVersionKind kind = checkedKindOf(item);
-    RestMapping served;
-    try {
-      served = inNearestVersion(kind);
-    } catch (NoMatchException absent) {
+    Presence presence = mapper.prove(kind);
+    if (presence instanceof Presence.Absent) {
+      presence = mapper.prove(kind.groupKind(), "");
+    }
+    if (presence instanceof Presence.Absent absent) {
       Optional<Route> byClass = byClass(item).filter(route -> hasCustomClass(item));
       if (byClass.isEmpty()) {
         log.info(
-            "Taking the objects of a kind that is not served as absent: {}", absent.getMessage());
+            "Taking the objects of a kind that is not served as absent: {}",
+            absent.reason().getMessage());
       }
       return byClass;
-    } catch (DiscoveryUnavailableException outage) {
-      return Optional.of(byClass(item).orElseThrow(() -> outage));
     }
+    if (presence instanceof Presence.Unknown unknown) {
+      return Optional.of(byClass(item).orElseThrow(unknown::reason));
+    }
+    RestMapping served = presence.orElseThrow();
     return Optional.of(
         served.gvk().equals(kind)
-            ? through(router.contextFor(item, Router.Patience.NONE))
+            ? through(router.contextFor(item))
             : each -> client.resource(standIn(each, served.gvk()), served.toContext()));
-  }
-
-  private RestMapping inNearestVersion(GroupVersionKind kind) {
-    try {
-      return ProvenLookups.run(kind, () -> mapper.mappingFor(kind));
-    } catch (NoMatchException notInThisVersion) {
-      return ProvenLookups.run(kind, () -> mapper.mappingFor(kind.groupKind()));
-    }
   }
 
   /** An object of another version with the same name, which is all that a read or delete sends. */

@@ -1,7 +1,7 @@
 package dev.restmapper.client;
 
 import dev.restmapper.client.ListRoutes.Route;
-import dev.restmapper.client.Router.Patience;
+import dev.restmapper.internal.text.Text;
 import dev.restmapper.mapping.NoKindMatchException;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.ArrayList;
@@ -23,16 +23,14 @@ final class ListWrite {
   ListWrite(MappedClient client, Manifest manifest, boolean dryRun) {
     this.manifest = manifest;
     ListRoutes lookups = new ListRoutes(client, manifest);
-    routes =
-        new PerKind<>(
-            item -> lookups.toWrite(item, dryRun ? Patience.NONE : Patience.AWAIT_WRITTEN));
+    routes = new PerKind<>(lookups::toWrite);
     beforeItsCrd =
         new PerKind<>(
             item -> {
               if (dryRun) {
                 checkAlreadyServed(client, item);
               }
-              return lookups.toAnything(item, Patience.NONE);
+              return lookups.toAnything(item);
             });
   }
 
@@ -63,10 +61,10 @@ final class ListWrite {
   }
 
   private static void checkAlreadyServed(MappedClient client, HasMetadata item) {
-    if (client.mapper().find(Manifest.kindOf(item)).isEmpty()) {
+    if (client.mapper().findProven(Manifest.kindOf(item)).isEmpty()) {
       throw new NoKindMatchException(
           "A dry run cannot check "
-              + Faults.oneLine(Manifest.kindOf(item).toString())
+              + Text.oneLine(Manifest.kindOf(item).toString())
               + ": its CRD is in the same list, and a dry run does not install it. Apply the CRD first.",
           null);
     }

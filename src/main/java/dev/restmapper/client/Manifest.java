@@ -3,6 +3,7 @@ package dev.restmapper.client;
 import static com.google.common.base.Strings.nullToEmpty;
 import static java.util.stream.Collectors.joining;
 
+import dev.restmapper.internal.text.Text;
 import dev.restmapper.internal.wire.GroupVersion;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.GroupVersionKind;
@@ -67,8 +68,12 @@ final class Manifest {
 
   /** The kind as the item spells it, even if that is malformed. */
   static GroupVersionKind kindOf(HasMetadata item) {
-    GroupVersion where = GroupVersion.parse(nullToEmpty(item.getApiVersion()));
-    return new GroupVersionKind(where.group(), where.version(), nullToEmpty(item.getKind()));
+    return kindOf(item.getApiVersion(), item.getKind());
+  }
+
+  static GroupVersionKind kindOf(@Nullable String apiVersion, @Nullable String kind) {
+    GroupVersion where = GroupVersion.parse(nullToEmpty(apiVersion));
+    return new GroupVersionKind(where.group(), where.version(), nullToEmpty(kind));
   }
 
   /** {@code KubernetesResourceUtil.getName} is no use here: it gives the uid for a missing name. */
@@ -154,9 +159,9 @@ final class Manifest {
     }
     return new NoKindMatchException(
         fault.isEmpty()
-            ? miss.getMessage() + " The CRDs in this list define " + Faults.oneLine(served) + "."
+            ? miss.getMessage() + " The CRDs in this list define " + Text.oneLine(served) + "."
             : "The CRD in this list cannot serve %s. %s."
-                .formatted(Faults.oneLine(wanted.toString()), fault),
+                .formatted(Text.oneLine(wanted.toString()), fault),
         miss.retryAfter().orElse(null));
   }
 }

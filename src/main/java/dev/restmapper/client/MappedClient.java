@@ -3,8 +3,8 @@ package dev.restmapper.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Ticker;
 import dev.restmapper.DynamicRestMapper;
+import dev.restmapper.client.GuardedOperation.ScopeFrom;
 import dev.restmapper.internal.fabric8.ClosedTogether;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
@@ -17,6 +17,7 @@ import io.fabric8.kubernetes.client.dsl.NamespaceListVisitFromServerGetDeleteRec
 import io.fabric8.kubernetes.client.dsl.NamespaceableResource;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import io.fabric8.kubernetes.client.dsl.internal.HasMetadataOperation;
 import io.fabric8.kubernetes.client.dsl.internal.HasMetadataOperationsImpl;
 import io.fabric8.kubernetes.client.dsl.internal.NamespaceVisitFromServerGetWatchDeleteRecreateWaitApplicableListImpl;
 import io.fabric8.kubernetes.client.dsl.internal.OperationContext;
@@ -50,9 +51,10 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
     }
   }
 
-  /** Wraps a client with a default mapper, unless it has a mapper already. */
+  /** Wraps a client with its default mapper, unless it has a mapper already. */
   static MappedClient wrap(KubernetesClient client) {
-    return unwrap(client) instanceof MappedClient mapped ? mapped : wrap(client, options -> {});
+    KubernetesClientImpl base = unwrap(client);
+    return base instanceof MappedClient mapped ? mapped : wrap(base, DefaultMappers.of(base));
   }
 
   /** Wraps a client with a mapper that closes with it. */
@@ -67,18 +69,15 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
 
   static MappedClient wrap(KubernetesClient client, DynamicRestMapper mapper) {
     KubernetesClientImpl base = unwrap(client);
-    WrittenKinds written = new WrittenKinds(base, mapper, Ticker.systemTicker());
-    NotServedLimiter notServed = new NotServedLimiter(mapper, Ticker.systemTicker());
     HttpClient http =
         base.getHttpClient()
             .newBuilder()
-            .addOrReplaceInterceptor(
-                "restmapper", new HealingInterceptor(base, mapper, written, notServed))
+            .addOrReplaceInterceptor("restmapper", new HealingInterceptor(base, mapper))
             .build();
     // With OkHttp each derived HTTP client has its own closed flag, and mappers and caches read it.
     ClosedTogether.add(base.getClosed(), base.getHttpClient());
     ClosedTogether.add(base.getClosed(), http);
-    Router router = new Router(mapper, written, base.getKubernetesSerialization());
+    Router router = new Router(mapper, base.getKubernetesSerialization());
     return new MappedClient(base, router, new Owners(mapper), http);
   }
 
@@ -125,8 +124,47 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
           GenericKubernetesResourceList,
           Resource<GenericKubernetesResource>>
       genericKubernetesResources(String apiVersion, String kind) {
-    return genericKubernetesResources(
-        router.generic(apiVersion, kind, Router.Patience.AWAIT_WRITTEN));
+    router.awaitWritten(apiVersion, kind);
+    return guarded(
+        router.generic(apiVersion, kind),
+        GenericKubernetesResource.class,
+        GenericKubernetesResourceList.class,
+        ScopeFrom.SERVER);
+  }
+
+  @Override
+  public <T extends HasMetadata, L extends KubernetesResourceList<T>>
+      HasMetadataOperationsImpl<T, L> newHasMetadataOperation(
+          ResourceDefinitionContext definition, Class<T> type, @Nullable Class<L> listType) {
+    return guarded(definition, type, listType, ScopeFrom.CALLER);
+  }
+
+  private <T extends HasMetadata, L extends KubernetesResourceList<T>>
+      GuardedOperation<T, L> guarded(
+          ResourceDefinitionContext definition,
+          Class<T> type,
+          @Nullable Class<L> listType,
+          ScopeFrom scopeFrom) {
+    return new GuardedOperation<>(
+        HasMetadataOperationsImpl.defaultContext(this),
+        definition,
+        type,
+        listType,
+        scopeFrom,
+        router.internals());
+  }
+
+  /** Addresses a class through the server's context or, if that is null, as the class says. */
+  private <T extends HasMetadata, L extends KubernetesResourceList<T>>
+      GuardedOperation<T, L> guarded(
+          HasMetadataOperation<T, L, ?> stock, @Nullable ResourceDefinitionContext corrected) {
+    return corrected == null
+        ? guarded(
+            Router.declaredBy(stock.getType()),
+            stock.getType(),
+            stock.getListType(),
+            ScopeFrom.CALLER)
+        : guarded(corrected, stock.getType(), stock.getListType(), ScopeFrom.SERVER);
   }
 
   @Override
@@ -134,11 +172,12 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
   public <T extends HasMetadata, L extends KubernetesResourceList<T>, R extends Resource<T>>
       MixedOperation<T, L, R> resources(Class<T> type, Class<L> listType, Class<R> resourceType) {
     MixedOperation<T, L, R> stock = super.resources(type, listType, resourceType);
-    ResourceDefinitionContext corrected =
-        isPlain(stock) ? router.correction(type, Router.Patience.AWAIT_WRITTEN) : null;
-    return corrected == null
-        ? stock
-        : (MixedOperation<T, L, R>) newHasMetadataOperation(corrected, type, listType);
+    if (!isPlain(stock)) {
+      return stock;
+    }
+    router.checkNotRefused(type);
+    return (MixedOperation<T, L, R>)
+        guarded((HasMetadataOperation<T, L, ?>) stock, router.correction(type));
   }
 
   /** A fabric8 extension can register operations of its own for a class; those are left alone. */
@@ -148,7 +187,8 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
 
   @Override
   public <T extends HasMetadata> NamespaceableResource<T> resource(T item) {
-    return resource(item, router.contextFor(item, Router.Patience.AWAIT_WRITTEN));
+    router.checkNotRefused(item);
+    return resource(item, router.contextFor(item));
   }
 
   /** Addresses an item through a context, or as its class says if that is null. */
@@ -156,12 +196,14 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
   <T extends HasMetadata> NamespaceableResource<T> resource(
       T item, @Nullable ResourceDefinitionContext context) {
     Class<T> type = (Class<T>) item.getClass();
-    if (context == null
-        || (type != GenericKubernetesResource.class
-            && !isPlain(getHandlers().getOperation(type, null, this)))) {
-      return super.resource(item);
+    if (context != null && type == GenericKubernetesResource.class) {
+      return new NamespaceableResourceAdapter<>(
+          item, guarded(context, type, null, ScopeFrom.SERVER));
     }
-    return new NamespaceableResourceAdapter<>(item, newHasMetadataOperation(context, type, null));
+    HasMetadataOperation<T, ?, ?> stock = getHandlers().getOperation(type, null, this);
+    // What fabric8's special operations add needs a name, so a nameless item loses nothing.
+    boolean guard = isPlain(stock) || !GuardedOperation.hasUsableName(item);
+    return new NamespaceableResourceAdapter<>(item, guard ? guarded(stock, context) : stock);
   }
 
   @Override

@@ -28,8 +28,9 @@ import java.util.function.Consumer;
  */
 public interface MappedKubernetesClient extends NamespacedKubernetesClient {
   /**
-   * Wraps a client with a default mapper, which closes with it. This sends no request. A client
-   * that is already wrapped keeps its mapper.
+   * Wraps a client with its default mapper, which closes with it. This sends no request. A client
+   * has one default mapper however often it is wrapped, and one that is already wrapped keeps its
+   * mapper.
    *
    * @param client a client from {@code KubernetesClientBuilder}, or one derived from such a client
    * @return the wrapped client
@@ -76,7 +77,7 @@ public interface MappedKubernetesClient extends NamespacedKubernetesClient {
    * Gets the object that an owner reference points to, with one request. The owner may be of either
    * scope, and comes in the reference's version or, if that is no longer served, in the preferred
    * one. Unlike a lookup, this never takes a miss that the reload limit refuses for an absence: it
-   * waits up to 2 s for its turn, and then throws.
+   * waits its turn, as {@link DynamicRestMapper#findProven(GroupKind)} does.
    *
    * @param child the object that has the reference; a namespaced owner is in its namespace
    * @param reference the reference

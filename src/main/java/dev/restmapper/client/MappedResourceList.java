@@ -103,8 +103,7 @@ class MappedResourceList
   public Stream<NamespaceableResource<HasMetadata>> resources() {
     Manifest manifest = manifest();
     ListRoutes lookups = new ListRoutes(client(), manifest);
-    PerKind<Route> routes =
-        new PerKind<>(item -> lookups.toAnything(item, Router.Patience.AWAIT_WRITTEN));
+    PerKind<Route> routes = new PerKind<>(lookups::toAnything);
     return IntStream.range(0, manifest.items().size())
         .mapToObj(
             index -> {

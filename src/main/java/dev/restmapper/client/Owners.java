@@ -3,16 +3,16 @@ package dev.restmapper.client;
 import static com.google.common.base.Strings.isNullOrEmpty;
 import static com.google.common.base.Strings.nullToEmpty;
 
-import com.google.common.cache.CacheBuilder;
 import dev.restmapper.DynamicRestMapper;
+import dev.restmapper.internal.concurrent.BoundedMap;
 import dev.restmapper.internal.fabric8.BlockingRequests;
+import dev.restmapper.internal.kinds.MapperInternals;
+import dev.restmapper.internal.kinds.Presence;
 import dev.restmapper.internal.watch.Selection;
 import dev.restmapper.internal.wire.KindNames;
 import dev.restmapper.internal.wire.NotFoundBodies;
-import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.GroupVersionKind;
-import dev.restmapper.mapping.NoMatchException;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -31,15 +31,14 @@ import java.util.Set;
 final class Owners {
   private record Owner(GroupKind kind, String uid) {}
 
-  private final DynamicRestMapper mapper;
+  private final MapperInternals mapper;
 
   /** Owners whose kind was proven absent. Their other children need not wait for a read. */
   private final Set<Owner> gone =
-      Collections.newSetFromMap(
-          CacheBuilder.newBuilder().maximumSize(1024).<Owner, Boolean>build().asMap());
+      Collections.newSetFromMap(Collections.synchronizedMap(new BoundedMap<>(1024)));
 
   Owners(DynamicRestMapper mapper) {
-    this.mapper = mapper;
+    this.mapper = MapperInternals.of(mapper);
   }
 
   Optional<GenericKubernetesResource> get(
@@ -101,24 +100,16 @@ final class Owners {
 
   private Optional<RestMapping> mappingOf(GroupVersionKind kind, String uid) {
     Owner owner = new Owner(kind.groupKind(), uid);
-    try {
-      return Optional.of(
-          gone.contains(owner)
-              ? inBestVersion(kind)
-              : ProvenLookups.run(kind, () -> inBestVersion(kind)));
-    } catch (NoMatchException absent) {
+    Presence presence = mapper.current(kind.groupKind(), "", false);
+    if (!(presence instanceof Presence.Absent && gone.contains(owner))) {
+      presence = mapper.prove(kind.groupKind(), "");
+    }
+    if (presence instanceof Presence.Absent) {
       gone.add(owner);
       return Optional.empty();
     }
-  }
-
-  /** A version that has been retired is no miss, so it causes no read. */
-  private RestMapping inBestVersion(GroupVersionKind kind) {
-    RestMapping preferred = mapper.mappingFor(kind.groupKind());
-    try {
-      return mapper.current().flatMap(snapshot -> snapshot.find(kind)).orElse(preferred);
-    } catch (DiscoveryUnavailableException versionIsDown) {
-      return preferred;
-    }
+    // A version that has been retired is no miss, so it causes no read.
+    Presence exact = mapper.current(kind.groupKind(), kind.version(), false);
+    return Optional.of((exact instanceof Presence.Served ? exact : presence).orElseThrow());
   }
 }

@@ -2,8 +2,10 @@ package dev.restmapper.client;
 
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.internal.fabric8.ModelKinds;
+import dev.restmapper.internal.kinds.MapperInternals;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupVersionKind;
+import dev.restmapper.mapping.NoKindMatchException;
 import dev.restmapper.mapping.NoMatchException;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
@@ -22,12 +24,6 @@ import org.slf4j.LoggerFactory;
 
 /** Decides, for a client and all derived from it, how a kind or a class is addressed. */
 final class Router {
-  /** Whether a lookup waits for a kind whose CRD this client has just written. */
-  enum Patience {
-    AWAIT_WRITTEN,
-    NONE
-  }
-
   private static final Logger log = LoggerFactory.getLogger(Router.class);
 
   /** The kind that a class declares; empty if it is not annotated. */
@@ -45,14 +41,22 @@ final class Router {
         }
       };
 
+  private static final ClassValue<ResourceDefinitionContext> DECLARED_CONTEXTS =
+      new ClassValue<>() {
+        @Override
+        protected ResourceDefinitionContext computeValue(Class<?> type) {
+          return ResourceDefinitionContext.fromResourceType(type.asSubclass(HasMetadata.class));
+        }
+      };
+
   private final DynamicRestMapper mapper;
-  private final WrittenKinds written;
+  private final MapperInternals internals;
   private final KubernetesSerialization serialization;
   private final Set<String> warnedClasses = ConcurrentHashMap.newKeySet();
 
-  Router(DynamicRestMapper mapper, WrittenKinds written, KubernetesSerialization serialization) {
+  Router(DynamicRestMapper mapper, KubernetesSerialization serialization) {
     this.mapper = mapper;
-    this.written = written;
+    internals = MapperInternals.of(mapper);
     this.serialization = serialization;
   }
 
@@ -60,23 +64,27 @@ final class Router {
     return mapper;
   }
 
-  /** Returns null where the item's class is to be followed. */
-  @Nullable ResourceDefinitionContext contextFor(HasMetadata item, Patience patience) {
-    return item.getClass() == GenericKubernetesResource.class
-        ? generic(item.getApiVersion(), item.getKind(), patience)
-        : correction(item.getClass(), patience);
+  MapperInternals internals() {
+    return internals;
   }
 
-  ResourceDefinitionContext generic(
-      @Nullable String apiVersion, @Nullable String kind, Patience patience) {
+  static ResourceDefinitionContext declaredBy(Class<? extends HasMetadata> type) {
+    return DECLARED_CONTEXTS.get(type);
+  }
+
+  /** Returns null where the item's class is to be followed. */
+  @Nullable ResourceDefinitionContext contextFor(HasMetadata item) {
+    return item.getClass() == GenericKubernetesResource.class
+        ? generic(item.getApiVersion(), item.getKind())
+        : correction(item.getClass());
+  }
+
+  ResourceDefinitionContext generic(@Nullable String apiVersion, @Nullable String kind) {
     if (apiVersion == null || kind == null) {
       throw new KubernetesClientException(
           "Cannot address an object without its apiVersion and kind");
     }
     try {
-      if (!written.isEmpty()) {
-        awaitWritten(GroupVersionKind.of(apiVersion, kind), patience);
-      }
       return listedOrRegistered(apiVersion, kind);
     } catch (IllegalArgumentException e) {
       throw new KubernetesClientException(e.getMessage(), e);
@@ -98,18 +106,13 @@ final class Router {
   }
 
   /** How the server addresses a custom class, if that is known and the class says otherwise. */
-  @Nullable ResourceDefinitionContext correction(
-      Class<? extends HasMetadata> type, Patience patience) {
+  @Nullable ResourceDefinitionContext correction(Class<? extends HasMetadata> type) {
     if (ModelKinds.isModelClass(type)) {
-      // fabric8 also has classes for kinds that CRDs define, such as those of the Gateway API.
-      if (!written.isEmpty()) {
-        DECLARED_KINDS.get(type).ifPresent(gvk -> awaitWritten(gvk, patience));
-      }
       return null;
     }
     RestMapping served;
     try {
-      served = DECLARED_KINDS.get(type).flatMap(gvk -> find(gvk, patience)).orElse(null);
+      served = DECLARED_KINDS.get(type).flatMap(mapper::find).orElse(null);
     } catch (DiscoveryUnavailableException e) {
       return null;
     }
@@ -132,21 +135,44 @@ final class Router {
     return served.toContext();
   }
 
-  void awaitWritten(GroupVersionKind gvk, Patience patience) {
-    if (patience == Patience.AWAIT_WRITTEN) {
-      written.await(gvk);
+  /** Waits for a kind's CRD, if this client has just written it. */
+  void awaitWritten(@Nullable String apiVersion, @Nullable String kind) {
+    if (internals.hasWrites()) {
+      var unused = internals.awaitWritten(Manifest.kindOf(apiVersion, kind));
     }
   }
 
-  private Optional<RestMapping> find(GroupVersionKind gvk, Patience patience) {
-    awaitWritten(gvk, patience);
-    return mapper.find(gvk);
+  /**
+   * Does the same, and throws if the server has refused that CRD. The item would otherwise go into
+   * another CRD that has its kind.
+   */
+  void checkNotRefused(HasMetadata item) {
+    if (item.getClass() != GenericKubernetesResource.class) {
+      checkNotRefused(item.getClass());
+    } else if (internals.hasWrites()) {
+      checkNotRefused(Manifest.kindOf(item));
+    }
+  }
+
+  /** This goes for fabric8's own classes too, as some are for CRDs such as the Gateway API's. */
+  void checkNotRefused(Class<?> type) {
+    if (internals.hasWrites()) {
+      DECLARED_KINDS.get(type).ifPresent(this::checkNotRefused);
+    }
+  }
+
+  private void checkNotRefused(GroupVersionKind gvk) {
+    Optional<String> refusal = internals.awaitWritten(gvk);
+    if (refusal.isPresent()) {
+      throw new NoKindMatchException(refusal.get(), null);
+    }
   }
 
   boolean supports(String apiVersion, String kind) {
+    awaitWritten(apiVersion, kind);
     try {
-      return find(GroupVersionKind.of(apiVersion, kind), Patience.AWAIT_WRITTEN).isPresent();
-    } catch (IllegalArgumentException | NoMatchException malformedOrRefused) {
+      return mapper.find(GroupVersionKind.of(apiVersion, kind)).isPresent();
+    } catch (IllegalArgumentException malformed) {
       return false;
     }
   }

@@ -2,6 +2,7 @@ package dev.restmapper.josdk;
 
 import com.google.common.collect.MapMaker;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.restmapper.mapping.GroupVersionResource;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -16,12 +17,13 @@ import io.javaoperatorsdk.operator.processing.event.EventSourceManager;
 import io.javaoperatorsdk.operator.processing.event.EventSourceRetriever;
 import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /**
- * Keeps a dependent's informer in step with its kind. It is guarded by its caller.
+ * Keeps a dependent's informer in step with its kind. Not thread-safe.
  *
  * <p>The SDK builds that informer once, right after the activation check and whatever its result.
  * For a generic dependent whose kind is absent that throws, and for any dependent it fixes the
@@ -40,6 +42,7 @@ final class DependentInformers<P extends HasMetadata> {
   private final Map<InformerEventSource<?, ?>, Address> builtFor =
       new MapMaker().weakKeys().makeMap();
   private final Set<InformerEventSource<?, ?>> retired = weakSet();
+  private final Set<InformerEventSource<?, ?>> usersInformers = weakSet();
 
   DependentInformers(EventSourceRetriever<P> sources) {
     this.sources = sources;
@@ -52,12 +55,32 @@ final class DependentInformers<P extends HasMetadata> {
 
   /** Makes a dependent ready for what the SDK does with it after this answer. */
   void prepare(DependentResource<?, P> dependent, Answer answer) {
-    if (dependent instanceof KubernetesDependentResource<?, P> owner
-        && (owners.contains(owner) || !hasUsersInformer(owner))) {
+    if (!(dependent instanceof KubernetesDependentResource<?, P> owner)) {
+      return;
+    }
+    if (owners.contains(owner) || !hasUsersInformer(owner)) {
       owners.add(owner);
       follow(Set.of(owner), answer);
       addressOf(answer).ifPresent(address -> build(owner, address));
+    } else {
+      owner.eventSource().ifPresent(usersInformers::add);
     }
+  }
+
+  /** Whether any informer holds an object, and if so, whether one of those is watching. */
+  RemovalCheck.Held held() {
+    List<InformerEventSource<?, ?>> holders =
+        Sets.union(builtFor.keySet(), usersInformers).stream()
+            .filter(source -> source.isRunning() && source.keys().findAny().isPresent())
+            .toList();
+    if (holders.isEmpty()) {
+      return RemovalCheck.Held.NONE;
+    }
+    return holders.stream()
+            .flatMap(source -> source.informerHealthIndicators().values().stream())
+            .anyMatch(InformerHealthIndicator::isWatching)
+        ? RemovalCheck.Held.WATCHED
+        : RemovalCheck.Held.UNWATCHED;
   }
 
   void followAll(Answer answer) {

@@ -5,17 +5,19 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.Registration;
+import dev.restmapper.internal.concurrent.CloseCheck;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.concurrent.ThreadScheduler;
-import dev.restmapper.mapping.DiscoveryUnavailableException;
+import dev.restmapper.internal.kinds.MapperInternals;
+import dev.restmapper.internal.kinds.Presence;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,8 +26,8 @@ import org.slf4j.LoggerFactory;
  * One optional kind, as an event source follows it.
  *
  * <p>A lookup that misses reads discovery, which every reconcile cannot afford. So the absence is
- * proven by one lookup, and from then on the mapper is told to expect the kind, and its snapshot is
- * believed. That stops while the mapper cannot read, so an outage is never taken for an absence.
+ * proven by one lookup, and from then on the mapper is told to expect the kind, and its last read
+ * is believed for as long as that proves the absence too.
  *
  * <p>The mapper reports changes, but neither the end of an outage nor a grant of rights is one. A
  * timer covers those.
@@ -36,20 +38,22 @@ final class FollowedKind {
 
   private final KubernetesClient client;
   private final DynamicRestMapper mapper;
+  private final MapperInternals internals;
   private final GroupVersionKind gvk;
 
   /** It keeps nothing, and only joins callers to the lookup that is under way. */
-  private final LoadingCache<GroupVersionKind, Optional<RestMapping>> lookups =
+  private final LoadingCache<GroupVersionKind, Presence> lookups =
       CacheBuilder.newBuilder().maximumSize(0).build(CacheLoader.from(this::lookUp));
 
-  private volatile boolean everAnswered;
+  private volatile boolean absenceProven;
 
-  // Guarded by this.
+  @GuardedBy("this")
   private List<Registration> running = List.of();
 
   FollowedKind(KubernetesClient client, DynamicRestMapper mapper, GroupVersionKind gvk) {
     this.client = client;
     this.mapper = mapper;
+    internals = MapperInternals.of(mapper);
     this.gvk = gvk;
   }
 
@@ -61,34 +65,27 @@ final class FollowedKind {
     return mapper;
   }
 
-  /** Answers and throws as {@link DynamicRestMapper#find} does. */
-  Optional<RestMapping> find() {
+  /** It may wait for a read. */
+  Presence find() {
     return SharedCalls.get(lookups, gvk);
   }
 
-  /** The last snapshot's answer. It never waits, and means something once {@link #find} has. */
-  Optional<RestMapping> current() {
-    return mapper.current().flatMap(snapshot -> snapshot.find(gvk));
+  /** The last read's answer. It never waits. */
+  Presence current() {
+    return internals.current(gvk.groupKind(), gvk.version(), false);
   }
 
-  private Optional<RestMapping> lookUp() {
-    if (everAnswered && isStillAbsent()) {
-      return Optional.empty();
+  private Presence lookUp() {
+    if (absenceProven && current() instanceof Presence.Absent absent) {
+      return absent;
     }
-    Optional<RestMapping> mapping = mapper.find(gvk);
-    everAnswered = true;
-    return mapping;
+    Presence presence = internals.prove(gvk);
+    absenceProven = presence instanceof Presence.Absent;
+    return presence;
   }
 
-  private boolean isStillAbsent() {
-    try {
-      // snapshot() waits for a read if, say, this operator has just written the CRD.
-      return current().isEmpty()
-          && mapper.snapshot().find(gvk).isEmpty()
-          && mapper.status().lastError().isEmpty();
-    } catch (DiscoveryUnavailableException outage) {
-      return false;
-    }
+  boolean isDeletionConfirmed(RestMapping removed) {
+    return internals.isDeletionConfirmed(removed);
   }
 
   /**
@@ -109,19 +106,16 @@ final class FollowedKind {
               scheduler::shutdown,
               inOrder::stop);
       tickLater(scheduler, inOrder, List.of(onTick, catchUp));
+      // A reconcile that outlasts its operator starts the source again, and nobody stops it.
+      CloseCheck.whenClosed(client.getHttpClient()::isClosed, scheduler, this::stop);
     }
   }
 
   private void tickLater(Scheduler scheduler, Executor inOrder, List<Runnable> tasks) {
     Runnable tick =
         () -> {
-          // A reconcile that outlasts its operator starts the source again, and nobody stops it.
-          if (client.getHttpClient().isClosed()) {
-            stop();
-          } else {
-            tasks.forEach(this::attempt);
-            tickLater(scheduler, inOrder, tasks);
-          }
+          tasks.forEach(this::attempt);
+          tickLater(scheduler, inOrder, tasks);
         };
     scheduler.schedule(TICK_NANOS, () -> inOrder.execute(tick));
   }

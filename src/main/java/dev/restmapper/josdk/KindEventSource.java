@@ -1,5 +1,7 @@
 package dev.restmapper.josdk;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.restmapper.internal.kinds.Presence;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.javaoperatorsdk.operator.api.reconciler.dependent.DependentResource;
@@ -30,8 +32,11 @@ final class KindEventSource<P extends HasMetadata> extends AbstractEventSource<R
   /** The lock. It is never taken by {@link #stop}, which the SDK calls under a lock of its own. */
   private final DependentInformers<P> informers;
 
-  // Guarded by informers.
+  @GuardedBy("informers")
   private boolean warned;
+
+  @GuardedBy("informers")
+  private final RemovalCheck removal;
 
   KindEventSource(String name, FollowedKind kind, Rights rights, EventSourceRetriever<P> sources) {
     super(RestMapping.class, name);
@@ -40,6 +45,7 @@ final class KindEventSource<P extends HasMetadata> extends AbstractEventSource<R
     primaries =
         new Primaries<>(sources.eventSourceContextForDynamicRegistration(), this::getEventHandler);
     informers = new DependentInformers<>(sources);
+    removal = new RemovalCheck(kind::isDeletionConfirmed, System::nanoTime);
   }
 
   boolean isMet(DependentResource<?, P> dependent, P primary) {
@@ -63,9 +69,10 @@ final class KindEventSource<P extends HasMetadata> extends AbstractEventSource<R
 
   private Answer follow(Consumer<Answer> underLock) {
     while (true) {
-      kind.find().ifPresentOrElse(rights::missing, rights::forget);
+      Presence found = kind.find();
+      found.mappingOrProvenAbsent().ifPresentOrElse(rights::missing, rights::forget);
       synchronized (informers) {
-        Optional<Answer> latest = latestLocked();
+        Optional<Answer> latest = latestLocked(found);
         if (latest.isPresent()) {
           underLock.accept(latest.get());
           return latest.get();
@@ -74,18 +81,26 @@ final class KindEventSource<P extends HasMetadata> extends AbstractEventSource<R
     }
   }
 
-  /** Empty if the kind has changed since the rights on it were asked about. */
-  private Optional<Answer> latestLocked() {
-    Optional<RestMapping> mapping = kind.current();
-    if (mapping.isEmpty()) {
+  /** Empty if the kind has changed since it was found, and the rights on it were asked about. */
+  @GuardedBy("informers")
+  private Optional<Answer> latestLocked(Presence found) {
+    if (kind.current() instanceof Presence.Served served) {
+      removal.served(served.mapping());
+      Optional<List<Rights.Right>> missing = rights.missingIfKnown(served.mapping());
+      if (missing.isPresent()) {
+        logLocked(missing.get());
+      }
+      return missing.map(refused -> new Answer(Optional.of(served.mapping()), refused.isEmpty()));
+    }
+    if (found instanceof Presence.Absent) {
+      removal.absent(informers.held());
       warned = false;
       return Optional.of(Answer.ABSENT);
     }
-    Optional<List<Rights.Right>> missing = rights.missingIfKnown(mapping.get());
-    missing.ifPresent(this::logLocked);
-    return missing.map(refused -> new Answer(mapping, refused.isEmpty()));
+    return Optional.empty();
   }
 
+  @GuardedBy("informers")
   private void logLocked(List<Rights.Right> missing) {
     if (!warned && !missing.isEmpty()) {
       log.warn(

@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  * open, a check throws {@link DiscoveryUnavailableException}, so the reconcile is retried: "not
  * met" would make the SDK delete whatever depends on this dependent.
  *
+ * <p>It also throws if the kind seems to be gone while the dependent's informer still holds objects
+ * of it, until the deletion is confirmed or that informer's watch has been down for 2 minutes.
+ *
  * <p>The operator's client makes the dependent's URLs. To follow a CRD that comes back with another
  * plural or scope, it has to be a {@link MappedKubernetesClient}.
  *
@@ -87,7 +90,8 @@ public class KindServedCondition<R extends HasMetadata, P extends HasMetadata>
     KubernetesClient client = context.getClient();
     return new KindEventSource<>(
         name,
-        new FollowedKind(client, given != null ? given : OperatorMappers.of(client), kind),
+        new FollowedKind(
+            client, given != null ? given : MappedKubernetesClient.wrap(client).mapper(), kind),
         new Rights(client, neededVerbs(), () -> Namespaces.ofDependent(dependent, context)),
         sources);
   }

@@ -4,7 +4,8 @@ import static com.google.common.base.Preconditions.checkState;
 
 import dev.restmapper.cache.CacheState;
 import dev.restmapper.cache.CachedObject;
-import dev.restmapper.mapping.DiscoveryUnavailableException;
+import dev.restmapper.client.MappedKubernetesClient;
+import dev.restmapper.internal.kinds.Presence;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -52,7 +53,7 @@ final class LiveSecondaries<P extends HasMetadata> {
     this.labelSelector = labelSelector;
     this.events = events;
     this.primaries = primaries;
-    kind = new FollowedKind(client, OperatorMappers.of(client), gvk);
+    kind = new FollowedKind(client, MappedKubernetesClient.wrap(client).mapper(), gvk);
     rights = new Rights(client, Rights.TO_WATCH, () -> running().namespaces());
   }
 
@@ -76,7 +77,7 @@ final class LiveSecondaries<P extends HasMetadata> {
   }
 
   private void openLocked(Set<String> where) {
-    boolean served = isKnownToBeServed();
+    boolean served = kind.find() instanceof Presence.Served;
     Secondaries old = secondaries;
     Secondaries next = new Secondaries(context.getClient(), kind, labelSelector, where, events);
     secondaries = next;
@@ -92,14 +93,6 @@ final class LiveSecondaries<P extends HasMetadata> {
       if (old != null) {
         old.handOver();
       }
-    }
-  }
-
-  private boolean isKnownToBeServed() {
-    try {
-      return kind.find().isPresent();
-    } catch (DiscoveryUnavailableException outage) {
-      return false;
     }
   }
 
@@ -126,7 +119,7 @@ final class LiveSecondaries<P extends HasMetadata> {
     ResourceID id = ResourceID.fromResource(primary);
     Optional<Answer> answer = Optional.empty();
     try {
-      Optional<RestMapping> mapping = kind.find();
+      Optional<RestMapping> mapping = kind.find().mappingOrProvenAbsent();
       Secondaries present = running();
       Optional<List<CachedObject>> all = mapping.flatMap(served -> present.allOf(id));
       // One 403 can come from a server whose authorizer has not caught up.
@@ -154,7 +147,7 @@ final class LiveSecondaries<P extends HasMetadata> {
 
   private void catchUp() {
     seenIn.keySet().removeIf(primaries::isGone);
-    Optional<RestMapping> mapping = kind.find();
+    Optional<RestMapping> mapping = kind.find().mappingOrProvenAbsent();
     CacheState state = mapping.isEmpty() ? CacheState.ABSENT : running().awaitOutcome().state();
     if (Secondaries.isSettled(state)) {
       primaries.reconcileUnlessTold(new Answer(mapping, state == CacheState.SYNCED));
@@ -162,14 +155,14 @@ final class LiveSecondaries<P extends HasMetadata> {
   }
 
   private void noticeAGrant() {
-    RestMapping mapping = kind.current().orElse(null);
-    if (mapping == null || !isRefusal(running().status().state())) {
+    if (!(kind.current() instanceof Presence.Served served)
+        || !isRefusal(running().status().state())) {
       rights.forget();
       hadRights = false;
       return;
     }
     rights.tick();
-    boolean hasRights = rights.missing(mapping).isEmpty();
+    boolean hasRights = rights.missing(served.mapping()).isEmpty();
     // If the reviews say yes and the list still says no, the cache is replaced only once.
     if (hasRights && !hadRights) {
       reopen();
@@ -190,14 +183,8 @@ final class LiveSecondaries<P extends HasMetadata> {
     if (Secondaries.isSettled(state)) {
       return Status.HEALTHY;
     }
-    return state == CacheState.STALLED && isListed() ? Status.UNHEALTHY : Status.UNKNOWN;
-  }
-
-  private boolean isListed() {
-    try {
-      return kind.current().isPresent();
-    } catch (DiscoveryUnavailableException outage) {
-      return false;
-    }
+    return state == CacheState.STALLED && kind.current() instanceof Presence.Served
+        ? Status.UNHEALTHY
+        : Status.UNKNOWN;
   }
 }

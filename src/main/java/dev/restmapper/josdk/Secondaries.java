@@ -16,6 +16,8 @@ import dev.restmapper.cache.CachedObject;
 import dev.restmapper.cache.DynamicResourceCache;
 import dev.restmapper.cache.KindView;
 import dev.restmapper.internal.concurrent.Scheduler;
+import dev.restmapper.internal.kinds.MapperInternals;
+import dev.restmapper.internal.kinds.Presence;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.NoMatchException;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
@@ -39,7 +41,7 @@ final class Secondaries implements AutoCloseable {
           CacheState.ABSENT, CacheState.DENIED, CacheState.PARTIAL, CacheState.UNSUPPORTED);
 
   private static final String BY_PRIMARY = "primary";
-  private static final Duration LONGEST_READ = Duration.ofSeconds(10);
+  private static final Duration READ_TIMEOUT = Duration.ofSeconds(10);
 
   private final DynamicRestMapper mapper;
   private final GroupKind kind;
@@ -65,7 +67,7 @@ final class Secondaries implements AutoCloseable {
     kind = followed.gvk().groupKind();
     DynamicResourceCache.Builder builder =
         DynamicResourceCache.builder(client, mapper)
-            .syncTimeout(LONGEST_READ)
+            .syncTimeout(READ_TIMEOUT)
             // The SDK's matcher reads them.
             .keepManagedFields()
             .kind(
@@ -152,7 +154,8 @@ final class Secondaries implements AutoCloseable {
   List<CachedObject> visibleOf(ResourceID primary, Set<String> seenIn) {
     List<CachedObject> known = view.lastKnown().byIndex(BY_PRIMARY, key(primary));
     Set<String> needed = Sets.union(Sets.filter(seenIn, this::isWanted), namespacesOf(known));
-    if (needed.isEmpty() || mapper.current().flatMap(snapshot -> snapshot.find(kind)).isEmpty()) {
+    if (needed.isEmpty()
+        || MapperInternals.of(mapper).current(kind, "", true) instanceof Presence.Absent) {
       return List.of();
     }
     CacheStatus status = status();

@@ -1,15 +1,15 @@
 package dev.restmapper.mapping;
 
-import com.google.common.base.CharMatcher;
+import dev.restmapper.internal.text.Text;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Writes no-match errors that say what is near. Only a miss pays for these scans. */
+/** Writes no-match errors that say what is near. The scans wait until a message is read. */
 final class Misses {
-  private static final int MOST_LISTED = 5;
+  private static final int MAX_LISTED = 5;
 
   private final MappingIndex index;
   private final Outages outages;
@@ -21,12 +21,12 @@ final class Misses {
 
   NoKindMatchException noKind(Object query, GroupKind kind) {
     return new NoKindMatchException(
-        "No kind matches " + Names.quote(query) + "." + nearKind(kind), null);
+        () -> "No kind matches " + Names.quote(query) + "." + nearKind(kind));
   }
 
   /** For a query in a group that could be read. */
   NoResourceMatchException noResourceInGroup(Object query, String name) {
-    return new NoResourceMatchException(describe(query, name), null);
+    return new NoResourceMatchException(() -> describe(query, name));
   }
 
   /** For a query that an unavailable group might have answered. */
@@ -34,7 +34,7 @@ final class Misses {
     Set<String> down = outages.groupVersions();
     String unread =
         down.isEmpty() ? "" : " These could not be read: " + String.join(", ", down) + ".";
-    return new NoResourceMatchException(describe(query, name) + unread, null);
+    return new NoResourceMatchException(() -> describe(query, name) + unread);
   }
 
   private String describe(Object query, String name) {
@@ -83,7 +83,7 @@ final class Misses {
   }
 
   private static String sentence(String start, Stream<String> items, String end) {
-    String list = items.distinct().limit(MOST_LISTED).collect(Collectors.joining(" or "));
-    return list.isEmpty() ? "" : start + CharMatcher.javaIsoControl().replaceFrom(list, '?') + end;
+    String list = items.distinct().limit(MAX_LISTED).collect(Collectors.joining(" or "));
+    return list.isEmpty() ? "" : start + Text.oneLine(list) + end;
   }
 }

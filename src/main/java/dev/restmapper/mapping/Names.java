@@ -3,13 +3,11 @@ package dev.restmapper.mapping;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Ascii;
-import java.util.HexFormat;
+import dev.restmapper.internal.text.Text;
 import java.util.Locale;
 
 /** What a name may look like, and how to show one that came from outside. */
 final class Names {
-  private static final int LONGEST_SHOWN = 330;
 
   private Names() {}
 
@@ -94,16 +92,7 @@ final class Names {
     return name.toLowerCase(Locale.ROOT);
   }
 
-  /** Quotes text so that it stays on one line of bounded length in a log. */
   static String quote(Object value) {
-    StringBuilder out = new StringBuilder("\"");
-    for (char c : Ascii.truncate(value.toString(), LONGEST_SHOWN, "...").toCharArray()) {
-      if (c < ' ' || c > '~') {
-        out.append("\\u").append(HexFormat.of().toHexDigits(c));
-      } else {
-        out.append(c);
-      }
-    }
-    return out.append('"').toString();
+    return '"' + Text.oneLine(value) + '"';
   }
 }

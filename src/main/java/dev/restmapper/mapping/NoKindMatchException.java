@@ -1,6 +1,7 @@
 package dev.restmapper.mapping;
 
 import java.time.Duration;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The kind is not served. */
@@ -15,5 +16,9 @@ public final class NoKindMatchException extends NoMatchException {
    */
   public NoKindMatchException(String message, @Nullable Duration retryAfter) {
     super(message, retryAfter);
+  }
+
+  NoKindMatchException(Supplier<String> message) {
+    super(message);
   }
 }

@@ -1,8 +1,11 @@
 package dev.restmapper.mapping;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.io.IOException;
+import java.io.ObjectOutputStream;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Discovery was read and does not list what was asked for. The message says what is near. */
@@ -12,9 +15,40 @@ public abstract class NoMatchException extends KubernetesClientException {
   /** When the next reload is allowed, if one was refused. */
   private final @Nullable Duration retryAfter;
 
+  /** The message, once it has been written. */
+  private @Nullable String message;
+
+  private transient @Nullable Supplier<String> writer;
+
   NoMatchException(String message, @Nullable Duration retryAfter) {
     super(message);
     this.retryAfter = retryAfter;
+  }
+
+  /** Finding what is near takes a scan of every mapping, and most misses are never shown. */
+  NoMatchException(Supplier<String> writer) {
+    this("", null);
+    this.writer = writer;
+  }
+
+  @Override
+  public synchronized @Nullable String getMessage() {
+    if (writer != null) {
+      message = writer.get();
+      writer = null;
+    }
+    return message != null ? message : super.getMessage();
+  }
+
+  /**
+   * Writes the message first.
+   *
+   * @param out the stream
+   * @throws IOException if that fails
+   */
+  private void writeObject(ObjectOutputStream out) throws IOException {
+    message = getMessage();
+    out.defaultWriteObject();
   }
 
   /**

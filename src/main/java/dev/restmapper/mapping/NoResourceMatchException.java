@@ -1,6 +1,7 @@
 package dev.restmapper.mapping;
 
 import java.time.Duration;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** No resource has that name. */
@@ -15,5 +16,9 @@ public final class NoResourceMatchException extends NoMatchException {
    */
   public NoResourceMatchException(String message, @Nullable Duration retryAfter) {
     super(message, retryAfter);
+  }
+
+  NoResourceMatchException(Supplier<String> message) {
+    super(message);
   }
 }

@@ -8,14 +8,14 @@ import java.util.function.Function;
 
 /** Finds the names that a typing mistake could have come from. */
 final class Spelling {
-  private static final int LONGEST_NAME = 63;
+  private static final int MAX_NAME_LENGTH = 63;
 
   private Spelling() {}
 
   /** Returns the candidates at the least edit distance from a lower-case name, if that is small. */
   static <T> List<T> closest(String typed, List<T> candidates, Function<T, String> nameOf) {
     List<T> best = new ArrayList<>();
-    if (typed.length() > LONGEST_NAME) {
+    if (typed.length() > MAX_NAME_LENGTH) {
       return best;
     }
     int limit = typed.length() < 6 ? 1 : 2;

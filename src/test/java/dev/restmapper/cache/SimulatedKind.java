@@ -2,7 +2,7 @@ package dev.restmapper.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.restmapper.mapping.DiscoverySnapshot;
+import dev.restmapper.internal.kinds.Presence;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.support.Crds;
 import dev.restmapper.support.FakeScheduler;
@@ -71,7 +71,7 @@ final class SimulatedKind {
 
   /** Starts the kind, and gives it half a second. */
   void start() {
-    cache.follow(DiscoverySnapshot.fromCrds(List.of(Crds.widgets("example.com"))));
+    cache.follow(new Presence.Served(Crds.mapping(Crds.widgets("example.com"))));
     clock.advance(500);
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.WatchState;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
@@ -37,6 +38,7 @@ import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
@@ -105,6 +107,55 @@ class MappedClientTest {
     }
 
     @Test
+    void aClientHasOneDefaultMapperHoweverOftenItIsWrapped() {
+      try (NamespacedKubernetesClient stock = server.createClient()) {
+        DynamicRestMapper first = MappedKubernetesClient.wrap(stock).mapper();
+        for (int i = 0; i < 100; i++) {
+          KubernetesClient each = i % 2 == 0 ? stock : stock.inNamespace("n" + i);
+          assertThat(MappedKubernetesClient.wrap(each).supports("apps/v1", "Deployment")).isTrue();
+        }
+        assertThat(server.getDiscoveryRequestCount()).isEqualTo(2);
+        RequestConfig tenant = new RequestConfigBuilder().withImpersonateUsername("tenant").build();
+        Supplier<DynamicRestMapper> ofTenant =
+            () ->
+                MappedKubernetesClient.wrap(stock.newClient(tenant).adapt(KubernetesClient.class))
+                    .mapper();
+        assertThat(ofTenant.get()).isNotSameAs(first).isSameAs(ofTenant.get());
+        first.close();
+        assertThat(MappedKubernetesClient.wrap(stock).supports("apps/v1", "Deployment")).isTrue();
+      }
+    }
+
+    @Test
+    void onlyA404CanSayThatATypeIsNotServed() {
+      client.mapper().snapshot();
+      String pod = "/api/v1/namespaces/test/pods/a";
+      server.expect().withPath(pod + "/log").andReturn(200, "404 page not found\n").always();
+      server.expect().withPath(pod + "/proxy/x").andReturn(404, "404 page not found\n").always();
+      assertThat(client.raw(pod + "/log")).startsWith("404");
+      assertThat(client.raw(pod + "/proxy/x")).isNull();
+      client.mapper().resolve("pods");
+      assertThat(server.getDiscoveryRequestCount()).isEqualTo(2);
+    }
+
+    @Test
+    void aManifestsObjectsDoNotGoIntoAnotherCrdThoughItsOwnCannotBeRead() {
+      client.resource(Crds.widgets("example.com")).create();
+      CustomResourceDefinition rival = Crds.of("example.com", "Widget", "widgetry", true, "v1");
+      // A reply with no uid is not waited for.
+      server
+          .expect()
+          .post()
+          .withPath("/apis/apiextensions.k8s.io/v1/customresourcedefinitions")
+          .andReturn(201, rival)
+          .once();
+      assertThatThrownBy(
+              client.resourceList(rival, Crds.object(API, "Widget", "test", "a"))::create)
+          .hasMessageContainingAll("widgetry.example.com", "widgets.example.com has that kind");
+      assertThat(client.genericKubernetesResources(API, "Widget").list().getItems()).isEmpty();
+    }
+
+    @Test
     void aMapperMadeFromOptionsHasThemAndClosesWithTheClient() {
       MappedKubernetesClient wrapped =
           MappedKubernetesClient.wrap(
@@ -135,6 +186,10 @@ class MappedClientTest {
       assertThat(client.supports("batch/v1", "Job")).isTrue();
       server.setUnsupported("batch");
       assertThat(client.mapper().refresh().find(new GroupKind("batch", "Job"))).isEmpty();
+      client.resource(Crds.widgets("example.com")).create();
+      assertThat(client.supports(API, "Widget")).isTrue();
+      server.setUnsupported("example.com");
+      assertThat(client.mapper().refresh().find(new GroupKind("example.com", "Widget"))).isEmpty();
     }
 
     @Test

@@ -3,7 +3,12 @@ package dev.restmapper.josdk;
 import dev.restmapper.support.Crds;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
+import io.fabric8.kubernetes.api.model.ServiceAccount;
+import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
 import io.javaoperatorsdk.operator.api.config.informer.Informer;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
@@ -13,6 +18,7 @@ import io.javaoperatorsdk.operator.api.reconciler.dependent.DependentResource;
 import io.javaoperatorsdk.operator.api.reconciler.dependent.GarbageCollected;
 import io.javaoperatorsdk.operator.processing.GroupVersionKind;
 import io.javaoperatorsdk.operator.processing.dependent.Creator;
+import io.javaoperatorsdk.operator.processing.dependent.kubernetes.CRUDNoGCKubernetesDependentResource;
 import io.javaoperatorsdk.operator.processing.dependent.kubernetes.GenericKubernetesDependentResource;
 import io.javaoperatorsdk.operator.processing.dependent.kubernetes.KubernetesDependent;
 import io.javaoperatorsdk.operator.processing.dependent.kubernetes.KubernetesDependentResource;
@@ -63,6 +69,54 @@ final class DependentOperators {
       })
   static final class BehindAPrecondition extends WithDependent {}
 
+  /** A Secret depends on the widget, so the SDK deletes it when the condition is not met. */
+  @Workflow(
+      dependents = {
+        @Dependent(name = "w", type = Typed.class, activationCondition = KindServedCondition.class),
+        @Dependent(type = Password.class, dependsOn = "w")
+      })
+  static final class SecretAfterWidget extends WithDependent {}
+
+  @Workflow(
+      dependents = {
+        @Dependent(
+            name = "a",
+            type = Account.class,
+            activationCondition = KindServedCondition.class),
+        @Dependent(type = Password.class, dependsOn = "a")
+      })
+  static final class SecretAfterAccount extends WithDependent {}
+
+  private static ObjectMeta namedAfter(Shop shop) {
+    return new ObjectMetaBuilder()
+        .withNamespace(shop.getMetadata().getNamespace())
+        .withName(shop.getMetadata().getName())
+        .build();
+  }
+
+  public static final class Password extends CRUDNoGCKubernetesDependentResource<Secret, Shop> {
+    public Password() {
+      super(Secret.class);
+    }
+
+    @Override
+    protected Secret desired(Shop shop, Context<Shop> context) {
+      return new SecretBuilder().withMetadata(namedAfter(shop)).build();
+    }
+  }
+
+  public static final class Account extends KubernetesDependentResource<ServiceAccount, Shop>
+      implements Creator<ServiceAccount, Shop>, GarbageCollected<Shop> {
+    public Account() {
+      super(ServiceAccount.class);
+    }
+
+    @Override
+    protected ServiceAccount desired(Shop shop, Context<Shop> context) {
+      return new ServiceAccountBuilder().withMetadata(namedAfter(shop)).build();
+    }
+  }
+
   /** It makes a new workflow, with a new dependent, in each reconcile. */
   static final class Standalone extends WithDependent {
     final List<WeakReference<Generic>> dependents = new CopyOnWriteArrayList<>();
@@ -105,11 +159,7 @@ final class DependentOperators {
     @Override
     protected Widget desired(Shop shop, Context<Shop> context) {
       Widget widget = new Widget();
-      widget.setMetadata(
-          new ObjectMetaBuilder()
-              .withNamespace(shop.getMetadata().getNamespace())
-              .withName(shop.getMetadata().getName())
-              .build());
+      widget.setMetadata(namedAfter(shop));
       return widget;
     }
   }

@@ -16,6 +16,7 @@ import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -26,6 +27,8 @@ abstract class ShopOperator implements Reconciler<Shop>, AutoCloseable {
   final Multiset<String> reconciles = ConcurrentHashMultiset.create();
 
   final List<Exception> errors = new CopyOnWriteArrayList<>();
+
+  final Set<Object> everSeen = ConcurrentHashMap.newKeySet();
 
   private final Map<String, Object> seen = new ConcurrentHashMap<>();
   private Operator operator;
@@ -58,7 +61,9 @@ abstract class ShopOperator implements Reconciler<Shop>, AutoCloseable {
 
   @Override
   public UpdateControl<Shop> reconcile(Shop shop, Context<Shop> context) {
-    seen.put(shop.getMetadata().getName(), look(context));
+    Object found = look(context);
+    everSeen.add(found);
+    seen.put(shop.getMetadata().getName(), found);
     reconciles.add(shop.getMetadata().getName());
     return UpdateControl.noUpdate();
   }

@@ -1,6 +1,7 @@
 package dev.restmapper.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.internal.SSLUtils;
@@ -40,6 +41,7 @@ public final class Balancer implements AutoCloseable {
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private final Set<KubeApiServer> unhealthy = ConcurrentHashMap.newKeySet();
   private final AtomicInteger turns = new AtomicInteger();
+  private volatile KubeApiServer only;
 
   /** With a health check, a server gets no new turn while it fails {@code /readyz}. */
   public Balancer(List<KubeApiServer> servers, Turn turn, boolean healthCheck)
@@ -58,6 +60,11 @@ public final class Balancer implements AutoCloseable {
             inBackground(new Connection(client)::route);
           }
         });
+  }
+
+  /** Sends each new request to one server, or takes turns again for null. */
+  public void sendAllTo(KubeApiServer server) {
+    only = server;
   }
 
   public int port() {
@@ -104,7 +111,8 @@ public final class Balancer implements AutoCloseable {
         byte[] buffer = new byte[16384];
         for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
           if (current == null
-              || (turn == Turn.BY_REQUEST && new String(buffer, 0, 5, UTF_8).equals("GET /"))) {
+              || ((turn == Turn.BY_REQUEST || only != null)
+                  && new String(buffer, 0, 5, UTF_8).equals("GET /"))) {
             current = nextServer();
           }
           current.getOutputStream().write(buffer, 0, count);
@@ -118,7 +126,8 @@ public final class Balancer implements AutoCloseable {
 
     private Socket nextServer() throws IOException {
       for (int i = 0; i < 2 * servers.size(); i++) {
-        KubeApiServer server = servers.get(turns.getAndIncrement() % servers.size());
+        KubeApiServer server =
+            requireNonNullElse(only, servers.get(turns.getAndIncrement() % servers.size()));
         Socket socket =
             unhealthy.contains(server) ? null : open.computeIfAbsent(server, this::connect);
         if (socket != null) {

@@ -10,7 +10,8 @@ import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
- * Three kube-apiservers on one etcd, for a test class. The last can be made to hear from it late.
+ * Three kube-apiservers on one etcd, for a test class. The last can be made to hear from it late,
+ * or not at all.
  */
 public final class ControlPlane implements BeforeAllCallback, AfterAllCallback {
   private final List<KubeApiServer> servers = new ArrayList<>(List.of(new KubeApiServer()));
@@ -36,6 +37,11 @@ public final class ControlPlane implements BeforeAllCallback, AfterAllCallback {
 
   public void setLagOfLast(Duration lag) {
     wayToEtcd.setLag(lag);
+  }
+
+  /** Keeps the last server from reaching etcd, until this is called with false. */
+  public void cutOffLast(boolean cut) {
+    wayToEtcd.refuse(cut);
   }
 
   @Override

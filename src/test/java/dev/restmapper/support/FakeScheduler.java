@@ -23,6 +23,9 @@ public final class FakeScheduler implements Scheduler {
   private long order;
   private boolean shutDown;
 
+  /** Lets a test throw in the middle of the code that asks for the time. */
+  public Runnable onWallClock = () -> {};
+
   public FakeScheduler(long seed) {
     random = new Random(seed);
   }
@@ -93,6 +96,7 @@ public final class FakeScheduler implements Scheduler {
 
   @Override
   public Instant wallClock() {
+    onWallClock.run();
     return Instant.EPOCH.plusNanos(now);
   }
 

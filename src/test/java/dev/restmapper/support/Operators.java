@@ -53,6 +53,7 @@ public final class Operators implements AutoCloseable {
   private final Mirror watched;
   private final List<RestMapping> lasting = new CopyOnWriteArrayList<>();
   private final Set<String> deletedGroups = ConcurrentHashMap.newKeySet();
+  private final Set<String> groupsThatNeedRights = ConcurrentHashMap.newKeySet();
   private final Queue<String> falseAbsences = new ConcurrentLinkedQueue<>();
   private final LongAdder answers = new LongAdder();
   private final LongAdder unknowns = new LongAdder();
@@ -75,7 +76,7 @@ public final class Operators implements AutoCloseable {
     polling = DynamicRestMapper.builder(nobody).pollInterval(POLL).build();
     watching = DynamicRestMapper.builder(admin).pollInterval(Duration.ZERO).watchCrds().build();
     for (DynamicRestMapper mapper : List.of(busy, polling, watching)) {
-      mapper.subscribe(this::noteRemovals);
+      mapper.subscribe(change -> noteRemovals(change, mapper.equals(watching)));
       Waits.untilPasses(() -> assertThat(mapper.refresh().mappings()).containsAll(lasting));
     }
     polled = Mirror.of(polling);
@@ -106,9 +107,15 @@ public final class Operators implements AutoCloseable {
     lasting.removeIf(mapping -> mapping.gvk().group().equals(group));
   }
 
-  private void noteRemovals(MappingChange change) {
+  /** Only a mapper that may read CRDs can keep a group that some server has never heard of. */
+  public void mayBeLostWithoutRights(String group) {
+    groupsThatNeedRights.add(group);
+  }
+
+  private void noteRemovals(MappingChange change, boolean mayReadCrds) {
     change.removed().stream()
         .filter(gone -> !deletedGroups.contains(gone.gvk().group()))
+        .filter(gone -> mayReadCrds || !groupsThatNeedRights.contains(gone.gvk().group()))
         .forEach(gone -> falseAbsences.add("removed " + gone));
   }
 

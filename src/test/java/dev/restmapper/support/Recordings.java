@@ -1,14 +1,17 @@
 package dev.restmapper.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.restmapper.internal.discovery.DeletedCrds;
+import dev.restmapper.internal.discovery.Holds;
 import dev.restmapper.internal.discovery.MockAwareDiscovery;
 import dev.restmapper.internal.discovery.ProofRequest;
+import dev.restmapper.internal.discovery.ReadResult;
 import dev.restmapper.internal.discovery.ReadScope;
-import dev.restmapper.internal.discovery.Reading;
 import dev.restmapper.mapping.DiscoverySnapshot;
+import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.io.InputStream;
@@ -48,7 +51,7 @@ public final class Recordings {
   }
 
   /** Reads the documents as a mapper does. */
-  public static Reading read(Map<String, String> bodies) {
+  public static ReadResult read(Map<String, String> bodies) {
     SimulatedServer server = new SimulatedServer();
     server.override =
         path ->
@@ -58,18 +61,18 @@ public final class Recordings {
   }
 
   /** Reads everything once, as for a lookup that hits. */
-  public static Reading read(SimulatedServer server) {
+  public static ReadResult read(SimulatedServer server) {
     FakeScheduler clock = new FakeScheduler(1);
-    CompletableFuture<Reading> reading =
+    CompletableFuture<ReadResult> reading =
         new MockAwareDiscovery(
-                Clients.config("http://127.0.0.1:1").build(), server, clock, new DeletedCrds(clock))
-            .read(ReadScope.ALL, catalog -> new ProofRequest(false, Set.of()));
+                server, clock, Holds.of(Config.empty()), new DeletedCrds(clock), SECONDS.toNanos(4))
+            .read(ReadScope.ALL, catalog -> new ProofRequest(false, Set.of(), Set.of()));
     clock.advance(0);
     return reading.getNow(null);
   }
 
   public static DiscoverySnapshot snapshot(Map<String, String> bodies) {
-    Reading reading = read(bodies);
+    ReadResult reading = read(bodies);
     assertThat(reading.error()).isNull();
     return reading.catalog().snapshot();
   }

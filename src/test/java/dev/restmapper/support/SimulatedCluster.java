@@ -2,6 +2,7 @@ package dev.restmapper.support;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.wire.Reply;
 import dev.restmapper.internal.wire.Transport;
@@ -50,13 +51,13 @@ public final class SimulatedCluster implements Transport {
           case BY_CONNECTION -> random.nextInt(10) == 0 ? 1 : 0;
         };
     SimulatedServer server = servers.get(turn % servers.size());
-    Reply made = server.get(path, accept, etag).join();
+    CompletableFuture<Reply> made = server.get(path, accept, etag);
     server.takeRequests();
     CompletableFuture<Reply> reply = new CompletableFuture<>();
     boolean slow = slowReplyMillis > 0 && path.contains(".test") && random.nextInt(10) == 0;
     clock.schedule(
         MILLISECONDS.toNanos(random.nextInt(slow ? slowReplyMillis : 20)),
-        () -> reply.complete(made));
+        () -> Futures.then(made, reply::complete));
     return reply;
   }
 

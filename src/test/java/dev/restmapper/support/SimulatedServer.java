@@ -6,6 +6,7 @@ import com.google.common.base.Ascii;
 import com.google.common.hash.Hashing;
 import dev.restmapper.internal.wire.ApiPath;
 import dev.restmapper.internal.wire.Reply;
+import dev.restmapper.internal.wire.StoredCrd;
 import dev.restmapper.internal.wire.Transport;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.RestMapping;
@@ -19,6 +20,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** An API server's discovery, in memory. */
 public final class SimulatedServer implements Transport {
@@ -40,6 +43,12 @@ public final class SimulatedServer implements Transport {
 
   /** At the very end of its start it gives 404 for their versions, though it lists them by name. */
   public volatile boolean loading;
+
+  /** What the CRDs in etcd serve; null for a user who may not read them. */
+  public volatile Supplier<List<RestMapping>> etcd;
+
+  /** A server that is cut off from etcd never answers a request for a CRD. */
+  public volatile boolean cutOff;
 
   public volatile boolean aggregated = true;
   public volatile boolean closed;
@@ -93,7 +102,7 @@ public final class SimulatedServer implements Transport {
     String note = "";
     if (reply == null) {
       reply = serve(ApiPath.parse(path), etag);
-      note = reply.join().code == 304 ? " 304" : "";
+      note = reply.isDone() && reply.join().code == 304 ? " 304" : "";
     }
     synchronized (requests) {
       requests.add(path + note);
@@ -107,6 +116,9 @@ public final class SimulatedServer implements Transport {
       return loading
           ? reply(500, "[-]poststarthook/start-apiextensions-controllers failed: reason withheld")
           : reply(404, "404 page not found");
+    }
+    if (api.resource().equals("customresourcedefinitions")) {
+      return etcd == null ? reply(403, "forbidden") : crd(api.name());
     }
     boolean root = api.group().isEmpty() && api.version().isEmpty();
     boolean byName = api.version().isEmpty() && !(root && aggregated);
@@ -124,6 +136,34 @@ public final class SimulatedServer implements Transport {
     }
     String tag = root && aggregated ? "\"" + Hashing.sha256().hashString(body, UTF_8) + "\"" : null;
     return tag != null && tag.equals(etag) ? reply(304, "") : reply(200, tag, Duration.ZERO, body);
+  }
+
+  public static String crdPath(RestMapping mapping) {
+    return "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/" + StoredCrd.nameOf(mapping);
+  }
+
+  private CompletableFuture<Reply> crd(String name) {
+    if (cutOff) {
+      return new CompletableFuture<>();
+    }
+    List<RestMapping> versions =
+        etcd.get().stream().filter(m -> StoredCrd.nameOf(m).equals(name)).toList();
+    if (versions.isEmpty()) {
+      return reply(404, "{\"kind\":\"Status\"}");
+    }
+    return reply(
+        200,
+        """
+        {"kind": "CustomResourceDefinition", "spec": {"scope": "%s", "versions": [%s]},
+         "status": {"acceptedNames": {"kind": "%s"},
+                    "conditions": [{"type": "Established", "status": "True"}]}}
+        """
+            .formatted(
+                versions.get(0).isNamespaced() ? "Namespaced" : "Cluster",
+                versions.stream()
+                    .map(m -> "{\"name\": \"" + m.gvk().version() + "\", \"served\": true}")
+                    .collect(Collectors.joining(",")),
+                versions.get(0).gvk().kind()));
   }
 
   /** Makes it a server that has not yet loaded these groups, or with none, one that is ready. */

@@ -14,6 +14,10 @@ public final class Futures {
 
   private Futures() {}
 
+  public static CompletableFuture<Void> done() {
+    return CompletableFuture.completedFuture(null);
+  }
+
   /** The error behind the wrapper that a dependent future puts around it. */
   public static Throwable causeOf(Throwable error) {
     return error instanceof CompletionException

@@ -1,6 +1,8 @@
 package dev.restmapper.internal.concurrent;
 
-/** A token bucket with refunds. Not thread-safe. */
+import com.google.common.math.LongMath;
+
+/** A token bucket with refunds and debts. Not thread-safe. */
 public final class TokenBucket {
   private final int burst;
   private final long refillNanos;
@@ -16,12 +18,17 @@ public final class TokenBucket {
   }
 
   public boolean tryTake(long now) {
-    refill(now);
-    if (tokens == 0) {
-      return false;
+    boolean available = nanosUntilToken(now) == 0;
+    if (available) {
+      tokens--;
     }
+    return available;
+  }
+
+  /** Takes a token even if it has yet to be earned. */
+  public void take(long now) {
+    refill(now);
     tokens--;
-    return true;
   }
 
   public void refund(long now) {
@@ -31,7 +38,7 @@ public final class TokenBucket {
 
   public long nanosUntilToken(long now) {
     refill(now);
-    return tokens > 0 ? 0 : refillNanos - (now - since);
+    return tokens > 0 ? 0 : LongMath.saturatedMultiply(1L - tokens, refillNanos) - (now - since);
   }
 
   private void refill(long now) {
@@ -39,7 +46,7 @@ public final class TokenBucket {
       return;
     }
     long earned = tokens == burst ? 0 : (now - since) / refillNanos;
-    if (earned >= burst - tokens) {
+    if (earned >= (long) burst - tokens) {
       tokens = burst;
       since = now;
     } else {

@@ -1,56 +1,62 @@
 package dev.restmapper.internal.discovery;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.restmapper.internal.concurrent.BoundedMap;
 import dev.restmapper.internal.concurrent.Scheduler;
+import dev.restmapper.mapping.GroupVersionResource;
 import dev.restmapper.mapping.RestMapping;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The CRDs that an event, or a write of our own, has just reported deleted. A server that lacks one
- * of them is not behind the others, so its word needs no second look. Thread-safe.
- */
+/** The deletions of CRDs that we know of from more than discovery. Thread-safe. */
 public final class DeletedCrds {
+  /** A report has to end, because nobody may tell us when its CRD is created again. */
+  private static final long REPORT_NANOS = SECONDS.toNanos(10);
+
   private record Crd(String group, String plural) {}
 
-  private final Scheduler ticker;
+  private final Scheduler clock;
 
-  /** A mapping that was seen before this time belongs to the deleted CRD, not to a successor. */
-  private final Map<Crd, Long> ownsMappingsUntil = new HashMap<>();
+  @GuardedBy("this")
+  private final Map<Crd, Long> reportedAt = new HashMap<>();
 
-  public DeletedCrds(Scheduler ticker) {
-    this.ticker = ticker;
+  @GuardedBy("this")
+  private final Map<GroupVersionResource, Boolean> confirmed = new BoundedMap<>(4096);
+
+  public DeletedCrds(Scheduler clock) {
+    this.clock = clock;
   }
 
-  /** Notes a deletion. A server that trails may show the CRD for a little longer. */
+  /** Notes that the watch, a write of our own or the user has reported a deletion. */
   public synchronized void deleted(String group, String plural) {
-    long now = ticker.nanoTime();
-    ownsMappingsUntil.values().removeIf(until -> now - until > AbsenceRule.TRAIL_NANOS);
-    ownsMappingsUntil.put(new Crd(group, plural), now + AbsenceRule.TRAIL_NANOS);
+    long now = clock.nanoTime();
+    reportedAt.values().removeIf(time -> now - time >= REPORT_NANOS);
+    reportedAt.put(new Crd(group, plural), now);
   }
 
   /** Notes that a CRD, or any in the group if the plural is null, may have been created again. */
   public synchronized void written(String group, @Nullable String plural) {
-    long now = ticker.nanoTime();
-    ownsMappingsUntil.replaceAll(
-        (crd, until) ->
-            crd.group().equals(group)
-                    && (plural == null || crd.plural().equals(plural))
-                    && until - now > 0
-                ? now
-                : until);
+    reportedAt
+        .keySet()
+        .removeIf(
+            crd -> crd.group().equals(group) && (plural == null || crd.plural().equals(plural)));
   }
 
-  synchronized Set<String> groups() {
-    return ownsMappingsUntil.keySet().stream().map(Crd::group).collect(toImmutableSet());
+  synchronized boolean isReported(RestMapping mapping) {
+    Long time = reportedAt.get(new Crd(mapping.gvr().group(), mapping.gvr().resource()));
+    return time != null && clock.nanoTime() - time < REPORT_NANOS;
   }
 
-  /** Whether a mapping that was first seen at that time belongs to a deleted CRD. */
-  synchronized boolean covers(RestMapping mapping, long seenAt) {
-    Long until = ownsMappingsUntil.get(new Crd(mapping.gvr().group(), mapping.gvr().resource()));
-    return until != null && until - seenAt > 0;
+  /** Notes a removal, and whether more than discovery speaks for it. */
+  synchronized void removed(RestMapping mapping, boolean isConfirmed) {
+    confirmed.put(mapping.gvr(), isConfirmed);
+  }
+
+  /** Whether more than discovery speaks for the last removal of this mapping. */
+  public synchronized boolean isConfirmed(RestMapping removed) {
+    return confirmed.getOrDefault(removed.gvr(), false) || isReported(removed);
   }
 }

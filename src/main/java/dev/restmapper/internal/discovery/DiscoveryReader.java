@@ -1,17 +1,17 @@
 package dev.restmapper.internal.discovery;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.function.Predicate.not;
 
-import com.google.common.base.Throwables;
-import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
 import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.internal.concurrent.Scheduler;
-import dev.restmapper.internal.discovery.AbsenceRule.Verdict;
+import dev.restmapper.internal.discovery.Completeness.State;
+import dev.restmapper.internal.kinds.BuiltInGroups;
 import dev.restmapper.internal.wire.GroupVersion;
 import dev.restmapper.internal.wire.ReadFailure;
-import dev.restmapper.internal.wire.Reply;
-import java.util.ArrayDeque;
+import dev.restmapper.mapping.RestMapping;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -19,12 +19,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,20 +28,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads an API server's discovery, in whichever form it speaks. A read has up to five steps:
+ * Reads an API server's discovery, in whichever form it speaks. A read has up to six steps:
  *
  * <ol>
  *   <li>The root documents, which on a healthy server are usually all that it takes.
  *   <li>With legacy discovery, the group versions that are in the scope or new.
- *   <li>The own documents of group versions with a mapping that the root lacks. {@link AbsenceRule}
- *       decides what they prove.
+ *   <li>The own documents of group versions with a mapping that the root lacks. Where one denies a
+ *       mapping, the {@link Witnesses} are asked, and {@link AbsenceRule} decides.
  *   <li>For each miss that is left, the document of the group or group version that it names.
- *   <li>If a caller will rely on what the catalog lacks, and the catalog may have come from a
- *       starting server, a check that it is complete.
+ *   <li>The CRDs that this client has written, and that discovery is slow to show.
+ *   <li>If somebody will rely on what the catalog lacks, a check of its {@link Completeness}.
  * </ol>
  *
- * <p>In any step, a 404 for a version that is in doubt is followed by a request for its group's
- * document. Every step runs on the executor of {@link Documents}.
+ * <p>Only the roots, the core group and a flood of 429s can fail a read. Any other failure leaves
+ * one answer not known. Every step runs on the executor of {@link Documents}.
  */
 final class DiscoveryReader implements DiscoverySource {
   private static final Logger log = LoggerFactory.getLogger(DiscoveryReader.class);
@@ -61,44 +57,37 @@ final class DiscoveryReader implements DiscoverySource {
   private static final int PROOFS_AT_A_TIME = 6;
 
   /** So many 429s in one read come from the API server, not from a few extension servers. */
-  private static final int MOST_THROTTLED = 8;
+  private static final int MAX_THROTTLED = 8;
 
-  /** How often to look while a CRD that has just been reported deleted is still listed. */
-  private static final long LOOK_FOR_DELETED_CRD_NANOS = MILLISECONDS.toNanos(100);
-
-  private enum Completeness {
-    UNKNOWN,
-    /** The last check met a server that is starting. Every read checks until one passes. */
-    REFUSED,
-    PROVEN
-  }
+  /** Since when a registered version has given 404 while the catalog has had this many mappings. */
+  private record Standstill(long since, int mappings) {}
 
   private final Documents documents;
   private final Scheduler scheduler;
-  private final boolean severalServers;
+  private final Holds holds;
   private final RootDocument core;
   private final RootDocument named;
-  private final VersionFetcher fetcher;
+  private final Witnesses witnesses;
   private final KnownVersions known;
-  private Completeness completeness = Completeness.UNKNOWN;
+  private Completeness completeness;
+  private @Nullable Standstill standstill;
   private boolean rootsWereRead;
 
-  DiscoveryReader(
-      Documents documents, Scheduler scheduler, boolean severalServers, DeletedCrds deleted) {
+  DiscoveryReader(Documents documents, Scheduler scheduler, Holds holds, DeletedCrds deleted) {
     this.documents = documents;
     this.scheduler = scheduler;
-    this.severalServers = severalServers;
+    this.holds = holds;
     core = new RootDocument(documents, true);
     named = new RootDocument(documents, false);
-    fetcher = new VersionFetcher(documents, scheduler);
-    known = new KnownVersions(scheduler, severalServers, deleted);
+    witnesses = new Witnesses(documents, scheduler, holds, deleted);
+    known = new KnownVersions(scheduler, holds, deleted);
+    completeness = holds.isMock() ? Completeness.PROVEN : Completeness.UNCHECKED;
   }
 
   @Override
-  public CompletableFuture<Reading> read(
+  public CompletableFuture<ReadResult> read(
       ReadScope scope, Function<Catalog, ProofRequest> proofFor) {
-    return CompletableFuture.supplyAsync(() -> new Read(scope), documents)
-        .thenComposeAsync(read -> read.run(proofFor), documents);
+    return Futures.done().thenComposeAsync(begun -> new Read(scope).run(proofFor), documents);
   }
 
   @Override
@@ -109,9 +98,6 @@ final class DiscoveryReader implements DiscoverySource {
   /** The state of one read. */
   private final class Read {
     private final ReadScope scope;
-
-    private final long start = scheduler.nanoTime();
-    private long roundTripNanos;
     private boolean coreWasRead;
     private boolean rootChanged;
     private int throttled;
@@ -120,22 +106,20 @@ final class DiscoveryReader implements DiscoverySource {
     private final Set<GroupVersion> asked = new HashSet<>();
 
     private final Map<GroupVersion, Throwable> unproven = new HashMap<>();
-    private final List<CompletableFuture<?>> lateReplies = new ArrayList<>();
+    private final Map<RestMapping, String> notComing = new HashMap<>();
 
-    /** The versions in each group's own document that has come. */
-    private final Map<String, List<GroupVersion>> versionsByGroup = new HashMap<>();
-
-    /** The 404s that are in doubt, until their groups' documents have been asked for. */
-    private final Queue<VersionFetcher.Request> notFound = new ArrayDeque<>();
+    /** The groups that name a version which gives 404, and of which we have no mapping. */
+    private final Set<String> loadingGroups = new HashSet<>();
 
     Read(ReadScope scope) {
       this.scope = scope;
     }
 
-    CompletableFuture<Reading> run(Function<Catalog, ProofRequest> proofFor) {
-      return done()
+    CompletableFuture<ReadResult> run(Function<Catalog, ProofRequest> proofFor) {
+      known.beginRead();
+      return Futures.done()
           .thenCompose(step -> readRoots())
-          .thenCompose(step -> readLegacyVersions())
+          .thenCompose(step -> readOwnDocuments(known.legacyVersionsToRead(scope)))
           .thenCompose(step -> askAboutMissingVersions(known.missingFromRoot(scope, rootChanged)))
           .thenCompose(step -> prove(proofFor.apply(known.catalog())))
           .handle((step, error) -> finish(error == null ? null : Futures.causeOf(error)));
@@ -144,50 +128,39 @@ final class DiscoveryReader implements DiscoverySource {
     private CompletableFuture<Void> readRoots() {
       coreWasRead = !rootsWereRead || scope.isAll() || (scope.includes("") && !core.isLegacy());
       return takeRoots(coreWasRead ? List.of(core, named) : List.of(named))
-          .thenRun(
-              () -> {
-                rootsWereRead = true;
-                roundTripNanos = scheduler.nanoTime() - start;
-                fetcher.collect().forEach(this::take);
-              });
+          .thenRun(() -> rootsWereRead = true);
     }
 
     /** Asks for the roots at once. If several fail, the longest {@code Retry-After} binds. */
     private CompletableFuture<Void> takeRoots(List<RootDocument> roots) {
-      long askedAt = scheduler.nanoTime();
-      Consumer<RootDocument.Listed> take =
-          listed -> {
-            rootChanged = true;
-            known.takeRoot(listed, askedAt);
-          };
-      List<CompletableFuture<Optional<Throwable>>> outcomes =
-          roots.stream()
-              .map(root -> root.read().thenAccept(listed -> listed.ifPresent(take)))
-              .map(
-                  read ->
-                      read.handle(
-                          (taken, error) -> Optional.ofNullable(error).map(Futures::causeOf)))
-              .toList();
-      return CompletableFuture.allOf(outcomes.toArray(CompletableFuture<?>[]::new))
+      List<Throwable> errors = new ArrayList<>();
+      return documents
+          .forEach(
+              roots,
+              root ->
+                  root.read()
+                      .thenAccept(changed -> changed.ifPresent(this::takeRoot))
+                      .handle(
+                          (taken, error) -> error != null && errors.add(Futures.causeOf(error))))
           .thenCompose(
               all ->
-                  outcomes.stream()
-                      .flatMap(outcome -> outcome.join().stream())
+                  errors.stream()
                       .max(Comparator.comparing(ReadFailure::retryAfterOf))
                       .map(CompletableFuture::<Void>failedFuture)
-                      .orElseGet(DiscoveryReader::done));
+                      .orElseGet(Futures::done));
     }
 
-    private CompletableFuture<Void> readLegacyVersions() {
-      return fetch(known.legacyVersionsToRead(scope));
+    private void takeRoot(RootDocument.Listed root) {
+      rootChanged = true;
+      known.takeRoot(root);
     }
 
     private CompletableFuture<Void> askAboutMissingVersions(List<GroupVersion> missing) {
       if (missing.isEmpty()) {
-        return done();
+        return Futures.done();
       }
       List<GroupVersion> batch = missing.subList(0, Math.min(PROOFS_AT_A_TIME, missing.size()));
-      return fetch(batch)
+      return readOwnDocuments(batch)
           .thenCompose(
               step -> {
                 if (batch.stream().noneMatch(known::rootLeavesOut)) {
@@ -196,26 +169,15 @@ final class DiscoveryReader implements DiscoverySource {
                 if (rootChanged || scope.isAll()) {
                   doubtCompleteness("the root document is partial");
                 }
-                return done();
+                return Futures.done();
               });
     }
 
     private CompletableFuture<Void> prove(ProofRequest request) {
-      return fetch(request.documents().stream().flatMap(this::requestsToProve).toList())
-          .thenCompose(step -> fetch(unlistedVersions()))
+      return readOwnDocuments(request.documents().stream().flatMap(this::requestsToProve).toList())
           .thenCompose(
-              step ->
-                  completeness == Completeness.REFUSED
-                          || (completeness == Completeness.UNKNOWN && request.completeness())
-                      ? checkCompleteness()
-                      : done());
-    }
-
-    private List<GroupVersion> unlistedVersions() {
-      return versionsByGroup.values().stream()
-          .flatMap(List::stream)
-          .filter(where -> !known.isListed(where))
-          .toList();
+              step -> documents.forEach(List.copyOf(request.overdue()), this::askAboutWrite))
+          .thenCompose(step -> checkCompleteness(request.completeness()));
     }
 
     /** The documents to ask for about a miss in a group or group version. */
@@ -233,133 +195,168 @@ final class DiscoveryReader implements DiscoverySource {
       return miss.isSafe() && !down ? Stream.of(miss) : Stream.of();
     }
 
+    private CompletableFuture<Void> askAboutWrite(RestMapping written) {
+      return witnesses
+          .whyNotComing(written)
+          .thenAccept(reason -> reason.ifPresent(text -> notComing.put(written, text)));
+    }
+
+    private CompletableFuture<Void> checkCompleteness(boolean wanted) {
+      if (completeness.state() == State.PROVEN) {
+        return Futures.done();
+      }
+      boolean due = wanted || completeness.isStarting();
+      CompletableFuture<Completeness> check =
+          due && !isLoading(updateStandstill())
+              ? StartupCheck.run(documents).thenCompose(this::readMoreRoots)
+              : completedFuture(completeness);
+      return check.thenAccept(
+          found -> completeness = isLoading(updateStandstill()) ? Completeness.LOADING : found);
+    }
+
     /**
      * Nothing says whether a root comes from the server that was seen to have started, so several
      * are asked for afterwards, and whatever any of them lists is believed.
      */
-    private CompletableFuture<Void> checkCompleteness() {
-      if (!severalServers) {
-        completeness = Completeness.PROVEN;
-        return done();
+    private CompletableFuture<Completeness> readMoreRoots(Completeness found) {
+      if (found.state() != State.PROVEN) {
+        return completedFuture(found);
       }
-      completeness = Completeness.REFUSED;
-      return StartupCheck.run(documents, scheduler)
-          .thenCompose(step -> takeRoots(Collections.nCopies(ROOTS_FOR_COMPLETENESS, named)))
-          .thenCompose(step -> readLegacyVersions())
-          .thenRun(() -> completeness = Completeness.PROVEN);
+      ReadScope failed =
+          ReadScope.groups(
+              known.catalog().failures().keySet().stream().map(GroupVersion::group).toList());
+      return takeRoots(Collections.nCopies(ROOTS_FOR_COMPLETENESS, named))
+          .thenCompose(step -> readOwnDocuments(known.legacyVersionsToRead(failed)))
+          .thenApply(step -> found)
+          .exceptionally(Completeness::checkFailed);
     }
 
-    /** Fetches own documents, and then the group's document for each 404 that is in doubt. */
-    private CompletableFuture<Void> fetch(List<GroupVersion> wanted) {
-      return fetchOnce(wanted.stream())
-          .thenCompose(step -> fetchOnce(notFound.stream().map(r -> r.where().wholeGroup())))
-          .thenRun(() -> Iterables.consumingIterable(notFound).forEach(this::takeDoubted404));
-    }
-
-    private CompletableFuture<Void> fetchOnce(Stream<GroupVersion> wanted) {
-      return fetcher.fetch(wanted.filter(asked::add).toList(), roundTripNanos, this::take);
-    }
-
-    private void takeDoubted404(VersionFetcher.Request request) {
-      GroupVersion where = request.where();
-      List<GroupVersion> registered = versionsByGroup.get(where.group());
-      if (registered == null) {
-        takeFailure(where, requireNonNull(unproven.get(where.wholeGroup())));
-      } else {
-        known.takeNotFound(where, registered.contains(where), request.sentAt());
+    private @Nullable Standstill updateStandstill() {
+      int mappings = known.catalog().snapshot().mappings().size();
+      if (loadingGroups.isEmpty()) {
+        standstill = null;
+      } else if (standstill == null || standstill.mappings() != mappings) {
+        standstill = new Standstill(scheduler.nanoTime(), mappings);
       }
+      return standstill;
     }
 
-    private void take(VersionFetcher.Request request) {
-      GroupVersion where = request.where();
-      asked.add(where);
-      try {
-        Reply reply = replyTo(request);
-        if (where.isWholeGroup()) {
-          versionsByGroup.put(
-              where.group(), reply.code == 404 ? List.of() : documents.versions(where, reply));
-        } else if (reply.code != 404) {
-          known.takeOwnDocument(where, documents.resources(where, reply), request.sentAt());
-        } else if (known.doubts404(where, completeness == Completeness.PROVEN)) {
-          notFound.add(request);
-        } else {
-          known.takeNotFound(where, false, request.sentAt());
-        }
-      } catch (ReadFailure failure) {
-        if (where.isCore() || (failure.getCode() == 429 && isServersOwn429(request))) {
-          throw failure;
-        }
-        takeFailure(where, failure);
-        if (failure.getCode() == 503 && known.listedVersions(where).isEmpty()) {
-          doubtCompleteness(where.path() + " gave 503");
-        }
+    /**
+     * A version that is registered and gives 404 is either being loaded by a starting server, or
+     * has a CRD that is not established. A server that loads keeps adding mappings, so that is
+     * assumed until the catalog has stood still for a while.
+     */
+    private boolean isLoading(@Nullable Standstill still) {
+      return still != null && scheduler.nanoTime() - still.since() < holds.loading();
+    }
+
+    private CompletableFuture<Void> readOwnDocuments(List<GroupVersion> wanted) {
+      return documents.forEach(
+          wanted.stream().filter(asked::add).toList(),
+          where ->
+              (where.isWholeGroup() ? readGroup(where) : readVersion(where))
+                  .exceptionallyCompose(error -> takeFailure(where, Futures.causeOf(error))));
+    }
+
+    /** This finds the versions that are served, and that the root leaves out. */
+    private CompletableFuture<Void> readGroup(GroupVersion group) {
+      return witnesses
+          .versionsOf(group)
+          .thenCompose(
+              versions ->
+                  readOwnDocuments(versions.stream().filter(not(known::isListed)).toList()));
+    }
+
+    private CompletableFuture<Void> readVersion(GroupVersion where) {
+      long askedAt = scheduler.nanoTime();
+      return (where.isCore() ? documents.get(where.path()) : documents.getBriefly(where.path()))
+          .thenCompose(
+              reply -> {
+                List<RestMapping> listed =
+                    reply.code == 404 ? null : documents.resources(where, reply);
+                Set<RestMapping> denied =
+                    known.deniedBy(where, requireNonNullElse(listed, List.of()));
+                return (listed == null ? noteIfLoading(where) : Futures.done())
+                    .thenCompose(step -> witnesses.about(denied, listed == null))
+                    .thenAccept(
+                        evidence -> {
+                          known.takeOwnDocument(where, listed, evidence, askedAt);
+                          if (evidence.values().stream().anyMatch(Evidence::discreditsDocument)) {
+                            noteUnproven(
+                                where,
+                                new ReadFailure(
+                                    where.path() + " lacks resources that may still be served"));
+                          }
+                        });
+              });
+    }
+
+    private CompletableFuture<Void> noteIfLoading(GroupVersion notFound) {
+      if (completeness.state() == State.PROVEN
+          || known.hasMappings(notFound)
+          || BuiltInGroups.contains(notFound.group())) {
+        return Futures.done();
       }
+      return witnesses
+          .isRegistered(notFound)
+          .thenAccept(
+              registered -> {
+                if (registered) {
+                  loadingGroups.add(notFound.group());
+                }
+              });
     }
 
-    private void takeFailure(GroupVersion where, Throwable failure) {
+    private CompletableFuture<Void> takeFailure(GroupVersion where, Throwable error) {
+      if (!(error instanceof ReadFailure failure)
+          || where.isCore()
+          || (failure.getCode() == 429 && ++throttled >= MAX_THROTTLED)) {
+        return CompletableFuture.failedFuture(error);
+      }
+      noteUnproven(where, failure);
+      known.takeFailure(where, failure, named.isLegacy());
+      if (failure.getCode() == 503 && known.listedVersions(where).isEmpty()) {
+        doubtCompleteness(where.path() + " gave 503");
+      }
+      return Futures.done();
+    }
+
+    private void noteUnproven(GroupVersion where, Throwable failure) {
       unproven.put(where, failure);
       unproven.putIfAbsent(where.wholeGroup(), failure);
-      known.takeFailure(where, failure, named.isLegacy());
     }
 
-    private Reply replyTo(VersionFetcher.Request request) {
-      if (!request.reply().isDone()) {
-        lateReplies.add(request.reply());
-        throw new ReadFailure("GET " + request.where().path() + " has not answered yet");
-      }
-      try {
-        return request.reply().join();
-      } catch (CompletionException e) {
-        Throwables.throwIfUnchecked(Futures.causeOf(e));
-        throw e;
-      }
-    }
-
-    /** Only a request for a listed group version can have reached an extension server. */
-    private boolean isServersOwn429(VersionFetcher.Request request) {
-      boolean sentByThisRead = request.sentAt() - start >= 0;
-      return sentByThisRead && (!known.isListed(request.where()) || ++throttled >= MOST_THROTTLED);
-    }
-
-    private Reading.Unfinished unfinished() {
-      Set<String> doubted = new HashSet<>(known.groupsWith(verdict -> verdict != Verdict.SETTLED));
-      boolean dueNow = completeness == Completeness.REFUSED || fetcher.hasRepliesToCollect();
-      long askAgainNanos = dueNow ? 0 : known.nanosUntilNextQuestion();
-      for (GroupVersion where : known.withDeletedCrds()) {
-        doubted.add(where.group());
-        askAgainNanos = LOOK_FOR_DELETED_CRD_NANOS;
-      }
-      return new Reading.Unfinished(
-          doubted,
-          askAgainNanos,
-          known.groupsWith(verdict -> verdict == Verdict.SECOND_LOOK),
-          fetcher.endRead(),
-          lateReplies);
-    }
-
-    private Reading finish(@Nullable Throwable error) {
+    private ReadResult finish(@Nullable Throwable error) {
+      witnesses.endRead();
       if (error != null) {
+        known.takeFailedRead();
         doubtCompleteness("the read failed");
       }
+      ReadResult.Doubts doubts = known.doubts();
+      if (standstill != null && completeness.state() == State.LOADING) {
+        long left = standstill.since() + holds.loading() - scheduler.nanoTime();
+        doubts =
+            new ReadResult.Doubts(
+                Sets.union(doubts.groups(), loadingGroups),
+                doubts.leaving(),
+                Math.min(doubts.nanosUntilDeadline(), left));
+      }
       int legacyRequests = core.isLegacy() || named.isLegacy() ? 2 + known.legacyVersionCount() : 0;
-      return new Reading(
+      return new ReadResult(
           known.catalog(),
           error,
-          completeness == Completeness.PROVEN,
-          Map.copyOf(unproven),
-          unfinished(),
-          new Reading.Pace(legacyRequests, true, true));
+          completeness,
+          unproven,
+          notComing,
+          doubts,
+          new ReadResult.Pace(legacyRequests, true, true));
     }
   }
 
   private void doubtCompleteness(String why) {
-    if (completeness == Completeness.PROVEN) {
+    if (completeness.state() == State.PROVEN && !holds.isMock()) {
       log.debug("A server may be starting, because {}", why);
-      completeness = Completeness.UNKNOWN;
+      completeness = Completeness.UNCHECKED;
     }
-  }
-
-  private static CompletableFuture<Void> done() {
-    return CompletableFuture.completedFuture(null);
   }
 }

@@ -8,17 +8,17 @@ import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.fabric8.ModelKinds;
 import dev.restmapper.internal.wire.GroupVersion;
 import dev.restmapper.internal.wire.Reply;
+import dev.restmapper.internal.wire.StoredCrd;
 import dev.restmapper.internal.wire.Transport;
 import dev.restmapper.internal.wire.Wire;
 import dev.restmapper.internal.wire.WireParser;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.RestMapping;
-import io.fabric8.kubernetes.api.model.NamedContext;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinitionList;
-import io.fabric8.kubernetes.client.Config;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -37,51 +37,58 @@ import java.util.function.Function;
  * group version by name.
  */
 public final class MockAwareDiscovery implements DiscoverySource {
-  private static final String MOCKS_CONTEXT = "fabric8-mock-server-context";
   private static final String CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 
   private final Documents documents;
   private final DiscoveryReader reader;
+  private final DeletedCrds deleted;
   private final Map<GroupVersion, List<RestMapping>> asked = new LinkedHashMap<>();
   private boolean recognised;
   private Catalog catalog = Catalog.EMPTY;
 
+  /**
+   * Creates a source.
+   *
+   * @param briefTimeoutNanos the timeout of a document that need not hold up the rest of a read
+   */
   public MockAwareDiscovery(
-      Config config, Transport transport, Scheduler scheduler, DeletedCrds deleted) {
-    NamedContext context = config.getCurrentContext();
-    recognised = context != null && MOCKS_CONTEXT.equals(context.getName());
-    documents = new Documents(transport, scheduler);
-    // A mock that has discovery is still one server, so a test need not wait for others to agree.
-    reader = new DiscoveryReader(documents, scheduler, !recognised, deleted);
+      Transport transport,
+      Scheduler scheduler,
+      Holds holds,
+      DeletedCrds deleted,
+      long briefTimeoutNanos) {
+    this.deleted = deleted;
+    recognised = holds.isMock();
+    documents = new Documents(transport, scheduler, briefTimeoutNanos);
+    reader = new DiscoveryReader(documents, scheduler, holds, deleted);
   }
 
   @Override
-  public CompletableFuture<Reading> read(
+  public CompletableFuture<ReadResult> read(
       ReadScope scope, Function<Catalog, ProofRequest> proofFor) {
     return reader
         .read(scope, proofFor)
         .thenComposeAsync(
-            reading -> {
-              if (!reading.catalog().groups().isEmpty() || reading.error() == null) {
-                return CompletableFuture.completedFuture(reading);
+            result -> {
+              if (!result.catalog().groups().isEmpty() || result.error() == null) {
+                return CompletableFuture.completedFuture(result);
               }
               // The CRUD mock answers with a list of its stored objects, and the other with a 404.
-              if (reading.error() instanceof NoApiFound found
+              if (result.error() instanceof NoApiFound found
                   && (found.kind == null || found.kind.equals("List"))) {
                 return recognise()
                     .thenCompose(
                         mock ->
                             mock ? readMock(scope, found.kind != null, proofFor) : failed(found));
               }
-              return failed(reading.error());
+              return failed(result.error());
             },
             documents);
   }
 
-  private CompletableFuture<Reading> failed(Throwable error) {
+  private CompletableFuture<ReadResult> failed(Throwable error) {
     return CompletableFuture.completedFuture(
-        new Reading(
-            catalog, error, false, Map.of(), Reading.Unfinished.NOTHING, Reading.NONE.pace()));
+        ReadResult.of(catalog, error, Completeness.UNCHECKED, ReadResult.NONE.pace()));
   }
 
   private CompletableFuture<Boolean> recognise() {
@@ -99,7 +106,7 @@ public final class MockAwareDiscovery implements DiscoverySource {
             });
   }
 
-  private CompletableFuture<Reading> readMock(
+  private CompletableFuture<ReadResult> readMock(
       ReadScope scope, boolean crud, Function<Catalog, ProofRequest> proofFor) {
     Set<GroupVersion> wanted = new LinkedHashSet<>(scope.named());
     asked.keySet().stream().filter(where -> scope.includes(where.group())).forEach(wanted::add);
@@ -114,18 +121,16 @@ public final class MockAwareDiscovery implements DiscoverySource {
     return stored
         .thenApply(
             crds -> {
+              Set<RestMapping> gone = new HashSet<>(catalog.snapshot().mappings());
               catalog = catalogOf(crds);
+              catalog.snapshot().mappings().forEach(gone::remove);
+              gone.forEach(mapping -> deleted.removed(mapping, true));
               // Nothing more can be proven here, but a miss still has to pay for the read.
               var unused = proofFor.apply(catalog);
               // With scripted replies every custom class is a miss, and a refusal would make tests
               // flaky.
-              return new Reading(
-                  catalog,
-                  null,
-                  true,
-                  Map.of(),
-                  Reading.Unfinished.NOTHING,
-                  new Reading.Pace(0, false, crud));
+              return ReadResult.of(
+                  catalog, null, Completeness.PROVEN, new ReadResult.Pace(0, false, crud));
             })
         .exceptionallyCompose(error -> failed(Futures.causeOf(error)));
   }
@@ -162,10 +167,10 @@ public final class MockAwareDiscovery implements DiscoverySource {
 
   private Catalog catalogOf(List<RestMapping> stored) {
     // What a stored CRD says is complete; the mock's answer for its version can be out of date.
-    Set<String> defined =
-        stored.stream().map(MockAwareDiscovery::crdName).collect(toImmutableSet());
+    Set<String> defined = stored.stream().map(StoredCrd::nameOf).collect(toImmutableSet());
     asked.replaceAll(
-        (where, mappings) -> mappings.stream().filter(m -> !defined.contains(crdName(m))).toList());
+        (where, mappings) ->
+            mappings.stream().filter(m -> !defined.contains(StoredCrd.nameOf(m))).toList());
     asked.values().removeIf(List::isEmpty);
 
     Map<GroupVersion, Map<String, RestMapping>> byKind = new LinkedHashMap<>();
@@ -180,10 +185,6 @@ public final class MockAwareDiscovery implements DiscoverySource {
         byKind.values().stream().flatMap(kinds -> kinds.values().stream()).toList(),
         Map.of(),
         byKind.keySet().stream().map(GroupVersion::group).collect(toImmutableSet()));
-  }
-
-  private static String crdName(RestMapping mapping) {
-    return mapping.gvr().resource() + "." + mapping.gvr().group();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.restmapper.internal.discovery;
 
 import com.google.common.base.Splitter;
+import dev.restmapper.internal.text.Text;
 import dev.restmapper.internal.wire.GroupVersion;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -92,6 +93,11 @@ public record ReadScope(Set<String> groups, Set<String> prefixes, List<GroupVers
     return prefixes.contains("");
   }
 
+  /** Whether it names its groups, so that their own documents can tell all that it holds. */
+  boolean isExact() {
+    return prefixes.isEmpty();
+  }
+
   public boolean includes(String group) {
     return groups.contains(group)
         || (!prefixes.isEmpty() && prefixes.stream().anyMatch(group::startsWith));
@@ -113,6 +119,6 @@ public record ReadScope(Set<String> groups, Set<String> prefixes, List<GroupVers
             .map(name -> name.isEmpty() ? "core" : name)
             .toList()
             .toString();
-    return isAll() ? "every group" : Documents.oneLine(names);
+    return isAll() ? "every group" : Text.oneLine(names);
   }
 }

@@ -26,8 +26,13 @@ final class RootDocument {
     LEGACY
   }
 
+  /**
+   * From 1.36 a server adds what it last heard from its peers, which can list a deleted CRD for a
+   * long time. The profile "nopeer" asks for its own view.
+   */
   private static final String ACCEPT =
-      "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,"
+      "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList;profile=nopeer,"
+          + "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,"
           + "application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,"
           + "application/json";
 
@@ -48,7 +53,7 @@ final class RootDocument {
   CompletableFuture<Optional<Listed>> read() {
     boolean conditional = etag != null;
     return documents
-        .get(path, ACCEPT, etag)
+        .get(path, ACCEPT, etag, Documents.NO_TIMEOUT)
         .thenApply(reply -> conditional && isUnchanged(reply) ? Optional.empty() : take(reply));
   }
 

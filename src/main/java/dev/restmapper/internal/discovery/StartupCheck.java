@@ -1,11 +1,9 @@
 package dev.restmapper.internal.discovery;
 
-import static com.google.common.base.Strings.nullToEmpty;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.restmapper.internal.concurrent.Futures;
-import dev.restmapper.internal.concurrent.Scheduler;
+import dev.restmapper.internal.discovery.Completeness.State;
 import dev.restmapper.internal.wire.ReadFailure;
 import dev.restmapper.internal.wire.Reply;
 import java.io.IOException;
@@ -19,65 +17,51 @@ final class StartupCheck {
   /** How {@code /readyz} names the step that fills discovery, which can outlast those 503s. */
   private static final String STILL_LOADING = "[-]poststarthook/start-apiextensions-controllers";
 
-  private static final long READYZ_PATIENCE_NANOS = MILLISECONDS.toNanos(400);
-  private static final int LONGEST_READYZ = 1 << 16;
+  private static final long READYZ_TIMEOUT_NANOS = MILLISECONDS.toNanos(400);
+  private static final int MAX_READYZ_BYTES = 1 << 16;
 
   private StartupCheck() {}
 
-  /** The result fails with a {@link ReadFailure} if a server may still be starting. */
-  static CompletableFuture<Void> run(Documents documents, Scheduler scheduler) {
+  /** The result never fails. It is PROVEN if a server has started. */
+  static CompletableFuture<Completeness> run(Documents documents) {
     return documents
-        .get(NEVER_SERVED)
+        .getBriefly(NEVER_SERVED)
         .thenCompose(
-            reply -> {
-              if (reply.code == 404) {
-                return isStillLoading(documents, scheduler);
+            probe -> {
+              if (probe.code >= 500) {
+                throw documents.refusal(NEVER_SERVED, probe);
               }
-              ReadFailure refusal = documents.refusal(NEVER_SERVED, reply);
-              throw reply.code == 429 ? refusal : starting(nullToEmpty(refusal.getMessage()));
+              return readyz(documents).thenApply(readyz -> judge(documents, probe, readyz));
             })
-        .thenAccept(
-            loading -> {
-              if (loading) {
-                throw starting("/readyz says that it is loading its CRDs");
-              }
-            });
+        .exceptionally(Completeness::checkFailed);
   }
 
-  /** Only that one line counts. A /readyz that is closed, slow or fails otherwise says nothing. */
-  private static CompletableFuture<Boolean> isStillLoading(
-      Documents documents, Scheduler scheduler) {
-    CompletableFuture<Boolean> loading = new CompletableFuture<>();
-    Scheduler.Timer patience =
-        scheduler.schedule(
-            READYZ_PATIENCE_NANOS, () -> documents.execute(() -> loading.complete(false)));
-    Futures.then(
-        documents
-            .get("/readyz", "*/*", null)
-            .handle((reply, error) -> error == null && namesLoadingStep(reply)),
-        answer -> {
-          patience.cancel();
-          loading.complete(answer);
-        });
-    return loading;
-  }
-
-  private static boolean namesLoadingStep(Reply reply) {
-    try {
-      return reply
-          .body()
-          .slice(0, LONGEST_READYZ)
-          .asCharSource(UTF_8)
-          .read()
-          .contains(STILL_LOADING);
-    } catch (IOException brokenGzip) {
-      return false;
+  /** A /readyz that is closed, slow or fails for another reason says nothing. */
+  private static Completeness judge(Documents documents, Reply probe, String readyz) {
+    if (readyz.contains(STILL_LOADING)) {
+      return Completeness.starting(State.STARTING, "/readyz says that it is loading its CRDs");
     }
+    if (probe.code == 404 || readyz.strip().equals("ok")) {
+      return Completeness.PROVEN;
+    }
+    return new Completeness(
+        State.REFUSED,
+        new ReadFailure(
+            "nothing shows that the API server has finished starting: "
+                + documents.refusal(NEVER_SERVED, probe).getMessage()));
   }
 
-  /** It has no {@code Retry-After}, since the next request may reach a server that is ready. */
-  private static ReadFailure starting(String sign) {
-    return new ReadFailure(
-        "the API server may still be starting, so its discovery may be incomplete: " + sign);
+  private static CompletableFuture<String> readyz(Documents documents) {
+    return documents
+        .get("/readyz", "*/*", null, READYZ_TIMEOUT_NANOS)
+        .handle((reply, error) -> error == null ? textOf(reply) : "");
+  }
+
+  private static String textOf(Reply reply) {
+    try {
+      return reply.body().slice(0, MAX_READYZ_BYTES).asCharSource(UTF_8).read();
+    } catch (IOException brokenGzip) {
+      return "";
+    }
   }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Delivers the body of a plain HTTP reply, or the reason that a rejection gives in its body. */
 final class BodyListener implements AsyncBody.Consumer<List<ByteBuffer>> {
-  private static final int MOST_REJECTION_BYTES = 64 << 10;
+  private static final int MAX_REJECTION_BYTES = 64 << 10;
 
   /** Clients give a few kilobytes at a time, and waking a worker for each piece slows a list. */
   private static final int LIST_BATCH_BYTES = 128 << 10;
@@ -56,7 +56,7 @@ final class BodyListener implements AsyncBody.Consumer<List<ByteBuffer>> {
     for (ByteBuffer buffer : buffers) {
       pending.writeBytes(BufferUtil.toArray(buffer));
     }
-    if (pending.size() < (rejection == null ? batchBytes : MOST_REJECTION_BYTES)) {
+    if (pending.size() < (rejection == null ? batchBytes : MAX_REJECTION_BYTES)) {
       body.consume();
     } else if (rejection == null) {
       delivery.received(takePending(), body::consume);

@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * reading from the connection while the receiver is far behind.
  */
 final class Delivery implements StreamTransport.Call {
-  private static final long MOST_QUEUED_BYTES = 4L << 20;
+  private static final long MAX_QUEUED_BYTES = 4L << 20;
 
   /** Completes when the server accepts the request, or the request is over. */
   final CompletableFuture<Boolean> answered = new CompletableFuture<>();
@@ -36,7 +36,7 @@ final class Delivery implements StreamTransport.Call {
 
   /** Passes bytes on, and runs {@code readMore} once there is room for more. */
   void received(byte[] bytes, Runnable readMore) {
-    boolean room = queuedBytes.addAndGet(bytes.length) < MOST_QUEUED_BYTES;
+    boolean room = queuedBytes.addAndGet(bytes.length) < MAX_QUEUED_BYTES;
     inOrder.execute(
         () -> {
           queuedBytes.addAndGet(-bytes.length);

@@ -8,10 +8,12 @@ import io.fabric8.kubernetes.client.http.Interceptor;
 import io.fabric8.kubernetes.client.http.StandardHttpClientBuilder;
 import io.fabric8.kubernetes.client.utils.URLUtils;
 import java.net.URI;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 
 /** HTTP clients for our own requests, with the auth, TLS, proxy and interceptors of the user's. */
-final class DerivedClients {
+public final class DerivedClients {
   private DerivedClients() {}
 
   /** A client from withRequestConfig has its impersonation in a tag, not in its config. */
@@ -21,6 +23,13 @@ final class DerivedClients {
             ? tags.getTag(RequestConfig.class)
             : null;
     return tagged != null ? tagged : client.getConfiguration().getRequestConfig();
+  }
+
+  /** A value that is equal for clients which impersonate the same user, or none. */
+  public static List<?> impersonation(KubernetesClient client) {
+    RequestConfig config = requestConfig(client);
+    return Arrays.asList(
+        config.getImpersonateUsername(), Arrays.toString(config.getImpersonateGroups()));
   }
 
   /**

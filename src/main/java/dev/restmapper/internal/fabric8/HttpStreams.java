@@ -159,22 +159,22 @@ public final class HttpStreams implements StreamTransport {
   }
 
   private void whenOverdue(CompletableFuture<?> answer, Runnable giveUp) {
-    Futures.after(answer, scheduler.schedule(patience().toNanos(), giveUp)::cancel);
+    Futures.after(answer, scheduler.schedule(answerTimeout().toNanos(), giveUp)::cancel);
   }
 
   private StreamFailure noAnswer() {
-    return StreamFailure.of("no answer in " + patience().toMillis() + " ms");
+    return StreamFailure.of("no answer in " + answerTimeout().toMillis() + " ms");
   }
 
   /** How long the server may take to begin its reply. */
-  private Duration patience() {
+  private Duration answerTimeout() {
     int millis = requireNonNullElse(DerivedClients.requestConfig(client).getRequestTimeout(), 0);
     return millis > 0 ? Duration.ofMillis(millis) : PAGE_TIME;
   }
 
   /** Only the client's own timeout frees the connection of a request that has no answer. */
   private long clientTimeoutMillis() {
-    return patience().plusSeconds(1).toMillis();
+    return answerTimeout().plusSeconds(1).toMillis();
   }
 
   private HttpClient http() {

@@ -39,6 +39,6 @@ final class ResponseHeaders {
     } catch (DateTimeParseException e) {
       return Duration.ZERO;
     }
-    return wait.isNegative() ? Duration.ZERO : Comparators.min(wait, Reply.LONGEST_RETRY_AFTER);
+    return wait.isNegative() ? Duration.ZERO : Comparators.min(wait, Reply.MAX_RETRY_AFTER);
   }
 }

@@ -10,6 +10,6 @@ public enum Cause {
   POLL,
   WATCH,
   AWAIT,
-  /** Another look at a mapping that is missing but not proven absent, or at a late reply. */
+  /** Another look at a doubted mapping, or at a server that was starting. */
   RETRY
 }

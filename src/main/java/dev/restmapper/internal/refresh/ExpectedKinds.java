@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 
-/** The kinds that users want to hear of soon after they come. Guarded by the reloader's lock. */
+/** The kinds that users want to hear of soon after they come. */
 final class ExpectedKinds {
   private final Map<Object, GroupVersionKind> kinds = new HashMap<>();
 

@@ -1,70 +1,116 @@
 package dev.restmapper.internal.refresh;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.collect.Sets;
+import dev.restmapper.internal.concurrent.BoundedMap;
 import dev.restmapper.internal.concurrent.TokenBucket;
-import java.time.Duration;
+import dev.restmapper.internal.wire.GroupVersion;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The reload limit. A token pays for a read and for one document that proves a miss, which makes
- * two requests. It is set aside when a miss asks for a read, and comes back if that read has no
- * miss left to prove. Each further distinct miss in the same read takes a token of its own. Guarded
- * by the reloader's lock.
+ * two requests, and all the misses in that document share it. It is reserved when a miss asks for a
+ * read, and comes back unless that document is asked for in vain.
+ *
+ * <p>A question that has just been answered is a repeat, and must not keep a first question from
+ * its read. So there are two buckets of the same size. Every token comes out of one, and a repeat
+ * needs that one to have it. A first question needs only the other, which repeats never touch, and
+ * may leave the former in debt. The long-term rate is thus that of one bucket.
  */
 final class MissBudget {
-  private final TokenBucket bucket;
-  private boolean nextReadHasToken;
+  private static final long REPEAT_NANOS = SECONDS.toNanos(10);
+
+  /** A token that can be used from some time on. */
+  private record Token(long due, List<TokenBucket> takenFrom) {}
+
+  private final TokenBucket forAll;
+  private final TokenBucket forFirstQuestions;
+  private final Map<Object, Long> answeredAt = new BoundedMap<>(1024);
+  private final Map<GroupVersion, Token> reserved = new HashMap<>();
 
   // Of the running read.
-  private int tokensTaken;
-  private int freeProofs;
-  private int proofs;
+  private final Map<GroupVersion, Token> spent = new HashMap<>();
+  private boolean hasFreeProof;
 
-  MissBudget(TokenBucket bucket) {
-    this.bucket = bucket;
+  MissBudget(int burst, long refillNanos) {
+    forAll = new TokenBucket(burst, refillNanos);
+    forFirstQuestions = new TokenBucket(burst, refillNanos);
   }
 
-  /** Returns whether a miss may have the next read. */
-  boolean admit(long now) {
-    nextReadHasToken = nextReadHasToken || bucket.tryTake(now);
-    return nextReadHasToken;
+  /** Returns the time from which a miss may have a read, or NEVER if that is after {@code by}. */
+  long reserve(PendingLookup miss, long now, long by) {
+    Token held = reserved.get(miss.scope.proof());
+    if (held != null && held.due() <= by) {
+      return held.due();
+    }
+    long wait = nanosUntilToken(miss, now);
+    if (wait > by - now) {
+      return ReadSchedule.NEVER;
+    }
+    Token token =
+        new Token(
+            now + wait, isRepeat(miss, now) ? List.of(forAll) : List.of(forAll, forFirstQuestions));
+    token.takenFrom().forEach(bucket -> bucket.take(now));
+    refund(reserved.put(miss.scope.proof(), token), now);
+    return token.due();
   }
 
-  /**
-   * Notes that a read has begun.
-   *
-   * @param forStaleGroups whether it follows a reset or an invalidation, which need no token
-   */
+  long nanosUntilToken(PendingLookup miss, long now) {
+    return (isRepeat(miss, now) ? forAll : forFirstQuestions).nanosUntilToken(now);
+  }
+
+  private boolean isRepeat(PendingLookup miss, long now) {
+    Long answered = answeredAt.get(miss.question);
+    return answered != null && now - answered < REPEAT_NANOS;
+  }
+
+  /** Notes that a read has looked for a miss, and not found it. */
+  void answered(PendingLookup miss, long now) {
+    answeredAt.put(miss.question, now);
+  }
+
+  /** Notes that a read begins. One that follows a reset or an invalidation has one proof free. */
   void readBegan(boolean forStaleGroups) {
-    tokensTaken = nextReadHasToken ? 1 : 0;
-    freeProofs = forStaleGroups && !nextReadHasToken ? 1 : 0;
-    proofs = 0;
-    nextReadHasToken = false;
+    hasFreeProof = forStaleGroups;
   }
 
-  /** Returns whether the running read may prove one more distinct miss. */
-  boolean payForProof(long now) {
-    if (proofs == tokensTaken + freeProofs) {
-      if (!bucket.tryTake(now)) {
-        return false;
-      }
-      tokensTaken++;
+  /** Returns whether the running read may ask for a miss's document. */
+  boolean payForProof(PendingLookup miss, long now) {
+    GroupVersion document = miss.scope.proof();
+    if (spent.containsKey(document)) {
+      return true;
     }
-    proofs++;
-    return true;
+    if (hasFreeProof) {
+      hasFreeProof = false;
+      spent.put(document, new Token(now, List.of()));
+    } else if (reserve(miss, now, now) != ReadSchedule.NEVER) {
+      spent.put(document, requireNonNull(reserved.remove(document)));
+    }
+    return spent.containsKey(document);
   }
 
   /**
-   * Gives back every token that has not gone on a fruitless proof. The misses that still wait are
-   * then admitted anew.
+   * Gives back the tokens that a read has not used up.
+   *
+   * @param fruitful the documents that had the kind after all
+   * @param wanted the documents of the misses that are left, whose turns have yet to come
    */
-  void readEnded(long fruitfulProofs, long now) {
-    long spent = Math.max(0, proofs - fruitfulProofs - freeProofs);
-    for (long left = tokensTaken - spent + (nextReadHasToken ? 1 : 0); left > 0; left--) {
-      bucket.refund(now);
-    }
-    nextReadHasToken = false;
+  void readEnded(Set<GroupVersion> fruitful, Set<GroupVersion> wanted, long now) {
+    fruitful.forEach(document -> refund(spent.get(document), now));
+    spent.clear();
+    List.copyOf(Sets.difference(reserved.keySet(), wanted))
+        .forEach(document -> refund(reserved.remove(document), now));
   }
 
-  Duration timeUntilToken(long now) {
-    return Duration.ofNanos(bucket.nanosUntilToken(now));
+  private static void refund(@Nullable Token token, long now) {
+    if (token != null) {
+      token.takenFrom().forEach(bucket -> bucket.refund(now));
+    }
   }
 }

@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
+import dev.restmapper.internal.discovery.Completeness.State;
+import dev.restmapper.internal.discovery.ReadResult;
 import dev.restmapper.internal.discovery.ReadScope;
-import dev.restmapper.internal.discovery.Reading;
 import dev.restmapper.internal.wire.GroupVersion;
 import java.time.Duration;
 import java.time.Instant;
@@ -49,10 +50,10 @@ public final class ReadHistory {
     throttledMisses.increment();
   }
 
-  synchronized void record(Cause cause, Reading reading, long nanos, Instant now) {
+  synchronized void record(Cause cause, ReadResult result, long nanos, Instant now) {
     reads.merge(cause, 1L, Long::sum);
     readTime = readTime.plusNanos(nanos);
-    if (reading.error() == null) {
+    if (result.error() == null) {
       lastRead = now;
     } else {
       failedReads.merge(cause, 1L, Long::sum);
@@ -77,7 +78,7 @@ public final class ReadHistory {
     return named.buildOrThrow();
   }
 
-  static void logRead(long number, Reading before, Reading after, int answered) {
+  static void logRead(long number, ReadResult before, ReadResult after, int answered) {
     Throwable error = after.error();
     if (log.isDebugEnabled()) {
       log.debug(
@@ -88,13 +89,20 @@ public final class ReadHistory {
           after.catalog().snapshot().mappings().size(),
           before.catalog().snapshot().mappings().size(),
           answered,
-          after.complete() ? "" : "not ",
-          ReadScope.groups(after.unfinished().doubted()));
+          after.completeness().whyNot() == null ? "" : "not ",
+          ReadScope.groups(after.doubts().groups()));
     }
     if (error != null && before.error() == null) {
       log.warn("Cannot read API discovery; any last mappings are kept: {}", error.getMessage());
     } else if (error == null && before.error() != null) {
       log.info("API discovery is readable again");
+    }
+    Throwable incomplete = after.completeness().whyNot();
+    State check = after.completeness().state();
+    if (incomplete != null
+        && check != before.completeness().state()
+        && (check == State.STARTING || check == State.REFUSED)) {
+      log.warn("API discovery was read, but may lack groups: {}", incomplete.getMessage());
     }
     Map<GroupVersion, Throwable> wasDown = before.catalog().failures();
     Map<GroupVersion, Throwable> isDown = after.catalog().failures();

@@ -1,29 +1,30 @@
 package dev.restmapper.internal.refresh;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import com.google.common.math.LongMath;
 import com.google.common.primitives.Longs;
 import dev.restmapper.internal.concurrent.Backoff;
 import dev.restmapper.internal.concurrent.Scheduler;
+import dev.restmapper.internal.discovery.ReadResult;
 import dev.restmapper.internal.discovery.ReadScope;
-import dev.restmapper.internal.discovery.Reading;
+import dev.restmapper.internal.wire.ReadFailure;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says when the next read is due, and what it has to cover. It is the earliest of six times, and no
- * sooner than back-off allows: that of a waiting lookup, of the waits, of the expected kinds, of a
- * re-check after a hint, of another look at a mapping in doubt, and of the poll.
+ * Says when the next read is due, and what it has to cover. It is the earliest of five times, and
+ * no sooner than back-off allows: that of a waiting caller, of the expected kinds, of a re-check
+ * after a hint, of a retry while something is in doubt, and of the poll.
  *
- * <p>Times count from when the mapper was built. Guarded by the reloader's lock.
+ * <p>Times count from when the mapper was built.
  */
 final class ReadSchedule {
   static final long NEVER = Long.MAX_VALUE;
@@ -32,8 +33,8 @@ final class ReadSchedule {
   record Due(List<Cause> causes, ReadScope scope) {}
 
   private static final Duration FIRST_BACKOFF = Duration.ofMillis(250);
-  private static final long SHORTEST_WAIT_GAP_NANOS = MILLISECONDS.toNanos(100);
-  private static final long LONGEST_WAIT_GAP_NANOS = SECONDS.toNanos(5);
+  private static final Duration MIN_GAP = Duration.ofMillis(100);
+  private static final Duration MAX_GAP = Duration.ofSeconds(5);
 
   /** With jitter, this keeps a legacy poll under one request a second. */
   private static final long NANOS_PER_LEGACY_REQUEST = MILLISECONDS.toNanos(1250);
@@ -44,20 +45,18 @@ final class ReadSchedule {
   private final Backoff afterFailure;
   private final Backoff afterDoubt;
 
-  /** The last reading; null until something has used the mapper and that read has ended. */
-  private @Nullable Reading last;
+  /** When the waiting callers want a read. They say so again after each one. */
+  private final Map<Cause, Long> requested = new EnumMap<>(Cause.class);
+
+  /** Null until something has used the mapper and that read has ended. */
+  private @Nullable ReadResult last;
 
   private long lastBegin;
   private long lastEnd;
   private long backoffEnd;
   private long retryAfterEnd;
-
-  private @Nullable Cause callersCause;
-  private int waits;
-  private long newestWait;
-  private long lastReadForWaits = -LONGEST_WAIT_GAP_NANOS;
-  private long nextLookAtDoubts = NEVER;
-  private boolean lateReplyWaits;
+  private long lastReadForWaits = -MAX_GAP.toNanos();
+  private long nextRetry = NEVER;
   private long lastPoll;
   private double pollJitter = 1;
   private boolean watchConnected;
@@ -69,31 +68,36 @@ final class ReadSchedule {
   /** What the last read was to cover, if it failed. */
   private ReadScope unread = ReadScope.NONE;
 
-  /**
-   * The groups of refused misses. Each read covers one of them too, or a caller that uses up every
-   * token could keep another caller's new kind from ever being read.
-   */
-  private final Set<String> refusedGroups = new LinkedHashSet<>();
-
   ReadSchedule(Scheduler scheduler, long pollNanos) {
     this.scheduler = scheduler;
     this.pollNanos = pollNanos;
     afterFailure = new Backoff(scheduler, FIRST_BACKOFF, Duration.ofSeconds(8));
-    afterDoubt = new Backoff(scheduler, Duration.ofMillis(100), Duration.ofSeconds(5));
+    afterDoubt = new Backoff(scheduler, MIN_GAP, MAX_GAP);
   }
 
-  /** A lookup or a refresh needs a read that has not begun yet. */
-  void callerWaits(Cause cause) {
-    callersCause = callersCause == null || cause == Cause.REFRESH ? cause : callersCause;
+  /** A caller needs a read that begins at that time, or as soon after it as back-off allows. */
+  void request(Cause cause, long time) {
+    requested.merge(cause, time, Math::min);
   }
 
-  void waitBegan(long now) {
-    waits++;
-    newestWait = now;
+  /** The gap between the reads for a wait is half its age. */
+  void requestForWait(long waitBegan) {
+    long gap =
+        Longs.constrainToRange(
+            (lastReadForWaits - waitBegan) / 2, MIN_GAP.toNanos(), MAX_GAP.toNanos());
+    request(Cause.AWAIT, lastReadForWaits + gap);
   }
 
-  void waitEnded() {
-    waits--;
+  boolean isRequested(Cause cause, long by) {
+    return requested.getOrDefault(cause, NEVER) <= by;
+  }
+
+  void withdraw(Cause cause) {
+    requested.remove(cause);
+  }
+
+  void retryAt(long time) {
+    nextRetry = Math.min(nextRetry, time);
   }
 
   void expect(Set<String> groups) {
@@ -112,23 +116,12 @@ final class ReadSchedule {
     watchConnected = connected;
   }
 
-  /** Notes that a listener expects to hear of changes without making a lookup. */
   void followerAdded() {
     hasFollowers = true;
   }
 
-  /** Notes a miss that the limit has refused. Only legacy discovery can leave its group unread. */
-  void missRefused(ReadScope scope, Reading reading) {
-    if (reading.pace().legacyRequests() > 0) {
-      refusedGroups.addAll(servedGroupsIn(scope, reading));
-    }
-  }
-
-  /** Only groups that the server has are remembered, because any read finds a new group. */
-  private static List<String> servedGroupsIn(ReadScope scope, Reading reading) {
-    Set<String> served = reading.catalog().groups();
-    return (scope.prefixes().isEmpty() ? scope.groups() : served)
-        .stream().filter(group -> served.contains(group) && scope.includes(group)).toList();
+  boolean hasFollowers() {
+    return hasFollowers;
   }
 
   /** How long back-off, or the server's {@code Retry-After}, still holds reads back. */
@@ -138,32 +131,20 @@ final class ReadSchedule {
 
   /** When the next read is to begin; {@link #NEVER} if nothing wants one. */
   long nextRead() {
-    if (callersCause != null) {
-      return callersCause == Cause.REFRESH ? retryAfterEnd : backoffEnd;
+    if (requested.containsKey(Cause.REFRESH)) {
+      return retryAfterEnd;
     }
-    return Math.max(
-        backoffEnd,
-        Longs.min(
-            nextReadForWaits(),
-            nextReadForExpected(),
-            nextRecheck(),
-            nextLookAtDoubts,
-            nextPoll()));
-  }
-
-  /** The gap between reads is half the age of the newest wait. */
-  private long nextReadForWaits() {
-    long gap =
-        Math.min(
-            LONGEST_WAIT_GAP_NANOS,
-            Math.max(SHORTEST_WAIT_GAP_NANOS, (lastReadForWaits - newestWait) / 2));
-    return waits == 0 ? NEVER : lastReadForWaits + gap;
+    long next = Longs.min(nextReadForExpected(), nextRecheck(), nextRetry, nextPoll());
+    for (long time : requested.values()) {
+      next = Math.min(next, time);
+    }
+    return Math.max(backoffEnd, next);
   }
 
   private long nextReadForExpected() {
     return last == null || watchConnected || expectedGroups.isEmpty()
         ? NEVER
-        : lastBegin + LONGEST_WAIT_GAP_NANOS;
+        : lastBegin + MAX_GAP.toNanos();
   }
 
   private long nextRecheck() {
@@ -187,74 +168,61 @@ final class ReadSchedule {
 
   /** Notes that a read begins, which serves everything that is due by now. */
   Due readBegins(long now) {
-    List<Cause> causes = new ArrayList<>();
+    request(Cause.AWAIT, nextReadForExpected());
+    List<Cause> causes =
+        new ArrayList<>(Maps.filterValues(requested, time -> time <= now).keySet());
     List<ReadScope> scopes = new ArrayList<>(List.of(unread, ReadScope.groups(expectedGroups)));
-    scopes.add(
-        ReadScope.groups(
-            ImmutableList.copyOf(Iterables.limit(Iterables.consumingIterable(refusedGroups), 1))));
-    if (callersCause != null) {
-      causes.add(callersCause);
-    }
-    if (Math.min(nextReadForWaits(), nextReadForExpected()) <= now) {
-      causes.add(Cause.AWAIT);
-    }
     if (nextRecheck() <= now) {
       causes.add(rechecks.cause());
       scopes.add(rechecks.readBegan(now));
     }
-    if (last != null && nextLookAtDoubts <= now) {
+    if (last != null && nextRetry <= now) {
       causes.add(Cause.RETRY);
-      scopes.add(ReadScope.groups(last.unfinished().doubted()));
-      nextLookAtDoubts = NEVER;
+      scopes.add(ReadScope.groups(last.doubts().groups()));
+      nextRetry = NEVER;
     }
     if (nextPoll() <= now) {
       causes.add(Cause.POLL);
       scopes.add(ReadScope.ALL);
     }
-    lateReplyWaits = false;
     unread = ReadScope.NONE;
     return new Due(causes, ReadScope.union(scopes));
   }
 
   /** Notes the end of a read. The callers that still wait then have to say so again. */
-  void readEnded(Due read, long began, Reading reading, long now) {
-    boolean worked = reading.error() == null;
+  void readEnded(Due read, long began, ReadResult result, long now) {
+    boolean worked = result.error() == null;
     if (last == null || (worked && read.causes().contains(Cause.POLL))) {
       lastPoll = began;
       // Jitter only shortens the wait, so that the interval stays an upper bound.
       pollJitter = 1 - 0.1 * scheduler.random();
     }
-    last = reading;
+    last = result;
     lastBegin = began;
     lastEnd = now;
-    callersCause = null;
+    requested.clear();
     if (read.causes().contains(Cause.AWAIT)) {
       lastReadForWaits = now;
     }
-    rechecks.readEnded(reading, now);
-    retryAfterEnd = now + reading.retryAfter().toNanos();
+    rechecks.readEnded(worked, now);
+    retryAfterEnd = now + ReadFailure.retryAfterOf(result.error()).toNanos();
     if (worked) {
       afterFailure.reset();
       backoffEnd = now;
     } else {
       backoffEnd = Math.max(retryAfterEnd, now + afterFailure.nextNanos());
+      // Any read finds a new group, so only those that the server has are remembered.
       unread =
           read.scope().isAll()
               ? ReadScope.ALL
-              : ReadScope.groups(servedGroupsIn(read.scope(), reading));
+              : ReadScope.groups(Sets.filter(result.catalog().groups(), read.scope()::includes));
     }
-    long askAgain = reading.unfinished().askAgainNanos();
-    if (askAgain > 0) {
+    if (result.doubts().groups().isEmpty() && !result.completeness().isStarting()) {
       afterDoubt.reset();
-      nextLookAtDoubts = lateReplyWaits ? now : LongMath.saturatedAdd(now, askAgain);
+      nextRetry = NEVER;
     } else {
-      nextLookAtDoubts = Math.min(nextLookAtDoubts, now + afterDoubt.nextNanos());
+      retryAt(now + afterDoubt.nextNanos());
+      retryAt(LongMath.saturatedAdd(now, result.doubts().nanosUntilDeadline()));
     }
-  }
-
-  /** A reply that a read left behind has come. */
-  void lateReplyCame(long now) {
-    lateReplyWaits = true;
-    nextLookAtDoubts = Math.min(nextLookAtDoubts, now);
   }
 }

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.google.common.collect.ImmutableList;
 import dev.restmapper.internal.concurrent.TokenBucket;
 import dev.restmapper.internal.discovery.ReadScope;
-import dev.restmapper.internal.discovery.Reading;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns hints that discovery is changing into times to read: one when a window closes that the
  * first hint opened, and then a series of re-checks, because discovery trails its events and no
- * further event comes. Guarded by the reloader's lock.
+ * further event comes.
  */
 final class Rechecks {
-  private static final long SHORTEST_WINDOW_NANOS = MILLISECONDS.toNanos(8);
+  private static final long MIN_WINDOW_NANOS = MILLISECONDS.toNanos(8);
 
   /**
    * Four come within a second; the last is past the 5 s that several servers take to list a CRD.
@@ -49,14 +48,14 @@ final class Rechecks {
 
   /** Notes that a group, or any group if null, is changing. */
   void hint(Cause why, @Nullable String group, long now) {
-    if (group == null || lastHintByGroup.size() >= StaleGroups.MOST_GROUPS) {
+    if (group == null || lastHintByGroup.size() >= StaleGroups.MAX_GROUPS) {
       fullReadsDue = 2;
     } else {
       lastHintByGroup.put(group, now);
     }
     if (!isWindowOpen()) {
       cause = why;
-      windowEnd = now + Math.max(SHORTEST_WINDOW_NANOS, reads.nanosUntilToken(now));
+      windowEnd = now + Math.max(MIN_WINDOW_NANOS, reads.nanosUntilToken(now));
     }
   }
 
@@ -98,10 +97,10 @@ final class Rechecks {
   }
 
   /** Notes the end of any read. If it was one of the series and failed, the series starts again. */
-  void readEnded(Reading last, long now) {
+  void readEnded(boolean worked, long now) {
     if (reading) {
       reading = false;
-      windowEnd = last.error() == null ? windowEnd : Math.min(windowEnd, now);
+      windowEnd = worked ? windowEnd : Math.min(windowEnd, now);
     }
   }
 }

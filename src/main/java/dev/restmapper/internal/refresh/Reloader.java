@@ -1,55 +1,45 @@
 package dev.restmapper.internal.refresh;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
-
-import com.google.common.collect.Sets;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.internal.concurrent.Scheduler;
-import dev.restmapper.internal.concurrent.TokenBucket;
 import dev.restmapper.internal.discovery.Catalog;
 import dev.restmapper.internal.discovery.DiscoverySource;
+import dev.restmapper.internal.discovery.Holds;
 import dev.restmapper.internal.discovery.ProofRequest;
+import dev.restmapper.internal.discovery.ReadResult;
 import dev.restmapper.internal.discovery.ReadScope;
-import dev.restmapper.internal.discovery.Reading;
 import dev.restmapper.internal.wire.GroupVersion;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.GroupVersionKind;
+import dev.restmapper.mapping.RestMapping;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeoutException;
-import java.util.function.ObjLongConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs reads of discovery, one at a time, and answers the callers that wait for them.
+ * Runs reads of discovery, one at a time, and publishes what they find.
  *
- * <p>Reads are numbered. Invalidating a group records the number of the first read that may answer
- * for it. A caller that the snapshot cannot serve takes that number once, at its call, and joins
- * the one list of {@link Waiter}s. {@link #decideLocked} says what becomes of a waiter, at its call
- * and after each read: it is answered, or it stays and perhaps asks for another read. {@link
- * ReadSchedule} says when that read begins, and {@link MissBudget} whether a miss may have one.
+ * <p>A hit only looks at {@link #freshSnapshot}. Any other call joins the {@link PendingLookups},
+ * which ask the {@link ReadSchedule} for the reads that they need. When a read ends, its result is
+ * published first, then the lookups that it answers are ended, and then the observers are told.
  *
- * <p>No method blocks or does I/O, and waiters are completed outside the lock, so any lock may be
- * held while calling in. A method whose name ends in {@code Locked} needs the lock.
+ * <p>This object's lock guards every other class of the package, apart from the immutable ones and
+ * {@link ReadHistory}. No method blocks or does I/O, and lookups are completed outside the lock, so
+ * any lock may be held while calling in.
  */
 public final class Reloader {
+  /** How long lookups wait for a written kind. Several servers take 5 s to establish a CRD. */
+  public static final Duration WRITE_TIMEOUT = Duration.ofSeconds(10);
+
   private static final Logger log = LoggerFactory.getLogger(Reloader.class);
-
-  /** In an outage, a lookup in a stale group waits for a read only if it can begin this soon. */
-  private static final long LONGEST_BACKOFF_TO_WAIT_NANOS = SECONDS.toNanos(1);
-
-  /** Waits take turns to have their documents asked for, in case the root leaves them out. */
-  private static final long GAP_BETWEEN_PROOFS_FOR_WAITS_NANOS = SECONDS.toNanos(2);
 
   private final DiscoverySource source;
   private final Scheduler scheduler;
@@ -57,28 +47,44 @@ public final class Reloader {
   private final ReadHistory history = new ReadHistory();
   private final List<Runnable> observers = new CopyOnWriteArrayList<>();
 
-  private volatile Published published =
-      new Published(Reading.NONE, StaleGroups.all(1), false, false);
+  private volatile MapperState state = MapperState.INITIAL;
   private volatile @Nullable DiscoverySnapshot freshSnapshot;
+  private volatile boolean hasWrites;
 
-  // The rest is guarded by this.
-  private final Set<Waiter> waiters = new LinkedHashSet<>();
-  private final ExpectedKinds expected = new ExpectedKinds();
+  @GuardedBy("this")
   private final ReadSchedule schedule;
-  private final MissBudget budget;
-  private long readsBegun;
-  private long readsEnded;
+
+  @GuardedBy("this")
+  private final PendingLookups pending;
+
+  @GuardedBy("this")
+  private final WrittenKinds written;
+
+  @GuardedBy("this")
+  private final ExpectedKinds expected = new ExpectedKinds();
+
+  @GuardedBy("this")
   private Scheduler.Timer timer = Scheduler.Timer.NONE;
+
+  @GuardedBy("this")
   private long timerTime = ReadSchedule.NEVER;
-  private long nextProofForWaits;
+
+  @GuardedBy("this")
   private boolean stopped;
 
-  public Reloader(DiscoverySource source, Scheduler scheduler, TokenBucket bucket, long pollNanos) {
+  public Reloader(
+      DiscoverySource source,
+      Scheduler scheduler,
+      Holds holds,
+      int burst,
+      long refillNanos,
+      long pollNanos) {
     this.source = source;
     this.scheduler = scheduler;
     start = scheduler.nanoTime();
     schedule = new ReadSchedule(scheduler, pollNanos);
-    budget = new MissBudget(bucket);
+    written = new WrittenKinds(holds.maxServerLag());
+    pending = new PendingLookups(schedule, new MissBudget(burst, refillNanos), written, history);
   }
 
   /** The snapshot, if none of its groups is stale. This is all that a hit reads. */
@@ -86,211 +92,144 @@ public final class Reloader {
     return freshSnapshot;
   }
 
-  public Published published() {
-    return published;
+  public MapperState state() {
+    return state;
   }
 
   public ReadHistory history() {
     return history;
   }
 
-  /** Runs {@code observer} after each read, once lookups see it. It must not block. */
-  public void afterEachRead(Runnable observer) {
+  /** Runs {@code observer} after each read until the result is run. It must not block. */
+  public Runnable afterEachRead(Runnable observer) {
     observers.add(observer);
+    return () -> observers.remove(observer);
   }
 
   private long now() {
     return scheduler.nanoTime() - start;
   }
 
-  /** Answers a waiter at once if that is possible, and otherwise keeps it until its time is up. */
-  public synchronized void add(Waiter waiter) {
-    long now = now();
-    waiter.firstFreshRead = readsBegun + 1;
-    waiter.firstUsableRead =
-        waiter.role == Waiter.Role.REFRESH
-            ? waiter.firstFreshRead
-            : published.stale().firstUsableRead(waiter.scope);
-    Outcome outcome = decideLocked(waiter, now);
-    if (outcome != null) {
+  /** Ends a lookup at once if that is possible, and otherwise keeps it until its time is up. */
+  public synchronized void add(PendingLookup lookup) {
+    ReadResult last = state.last();
+    if (stopped
+        ? lookup.endWith(last.catalog(), last.error())
+        : pending.add(lookup, state, now())) {
       // Nobody can be waiting for it yet, so this runs no callback.
-      waiter.outcome.complete(outcome);
+      lookup.done().complete(null);
       return;
     }
-    waiters.add(waiter);
-    if (waiter.role == Waiter.Role.WAIT) {
-      schedule.waitBegan(now);
-    }
-    setTimerLocked();
-    Scheduler.Timer deadline = scheduler.schedule(waiter.timeoutNanos, () -> expire(waiter));
+    setTimer();
+    Scheduler.Timer deadline = scheduler.schedule(lookup.timeoutNanos, () -> timeOut(lookup));
     Futures.after(
-        waiter.outcome,
+        lookup.done(),
         () -> {
           deadline.cancel();
-          remove(waiter);
+          remove(lookup);
         });
   }
 
-  private synchronized void remove(Waiter waiter) {
-    if (waiters.remove(waiter) && waiter.role == Waiter.Role.WAIT) {
-      schedule.waitEnded();
-      setTimerLocked();
-    }
+  private synchronized void remove(PendingLookup lookup) {
+    pending.remove(lookup);
+    setTimer();
   }
 
-  /** Returns what a waiter is to answer from, or null if it stays. */
-  private @Nullable Outcome decideLocked(Waiter waiter, long now) {
-    Reading last = published.reading();
-    if (stopped) {
-      return Outcome.of(last);
+  /** Ends a lookup whose time is up, unless it has ended. */
+  public void timeOut(PendingLookup lookup) {
+    synchronized (this) {
+      if (pending.remove(lookup)) {
+        pending.timeOut(lookup, state.last(), now());
+      }
     }
-    if (readsEnded < waiter.firstUsableRead) {
-      return awaitUsableReadLocked(waiter, now);
-    }
-    boolean readAfterCall = readsEnded >= waiter.firstFreshRead;
-    if (waiter.isHit.test(last.catalog())) {
-      boolean wasStale = waiter.firstUsableRead > 0;
-      return wasStale && waiter.awaitsDecision(last, now) ? null : Outcome.of(last);
-    }
-    if (waiter.role == Waiter.Role.WAIT || (readAfterCall && waiter.awaitsDecision(last, now))) {
-      return null;
-    }
-    if (readAfterCall && (last.error() != null || waiter.role == Waiter.Role.REFRESH)) {
-      return Outcome.of(last);
-    }
-    if (waiter.paidFor && last.complete()) {
-      return missIn(last, waiter, null);
-    }
-    return admitMissLocked(waiter, now);
-  }
-
-  /** Decides on a waiter that no read so far may answer. */
-  private @Nullable Outcome awaitUsableReadLocked(Waiter waiter, long now) {
-    if (readsBegun >= waiter.firstUsableRead) {
-      return null;
-    }
-    if (waiter.role == Waiter.Role.REFRESH) {
-      schedule.callerWaits(Cause.REFRESH);
-      return null;
-    }
-    Reading last = published.reading();
-    long backoff = schedule.backoffLeft(now);
-    boolean readComesTooLate =
-        backoff > Math.min(LONGEST_BACKOFF_TO_WAIT_NANOS, waiter.timeoutNanos / 2);
-    if (readComesTooLate
-        && (waiter.role == Waiter.Role.LOOKUP || waiter.isHit.test(last.catalog()))) {
-      return Outcome.of(last);
-    }
-    if (waiter.role == Waiter.Role.LOOKUP) {
-      askForReadLocked(waiter, published.stale().everyGroup() > 0 ? Cause.RESET : Cause.INVALIDATE);
-    }
-    return null;
-  }
-
-  /** Asks for a read on behalf of a miss and returns null, or returns the refusal. */
-  private @Nullable Outcome admitMissLocked(Waiter waiter, long now) {
-    Reading last = published.reading();
-    if (schedule.backoffLeft(now) > 0) {
-      return Outcome.of(last);
-    }
-    // A catalog that may be incomplete cannot say "no". The read either fails or completes it.
-    if (!last.pace().limitsMisses() || budget.admit(now) || !last.complete()) {
-      askForReadLocked(waiter, Cause.MISS);
-      return null;
-    }
-    history.countThrottledMiss();
-    schedule.missRefused(waiter.scope, last);
-    return missIn(last, waiter, budget.timeUntilToken(now));
-  }
-
-  /** No read can help while a reply in the waiter's group is late, and that reply starts one. */
-  private void askForReadLocked(Waiter waiter, Cause cause) {
-    if (!waiter.awaitsLateReply(published.reading())) {
-      schedule.callerWaits(cause);
-    }
-  }
-
-  private static Outcome missIn(Reading reading, Waiter waiter, @Nullable Duration retryAfter) {
-    return new Outcome(reading.catalog(), reading.unproven().get(waiter.scope.proof()), retryAfter);
-  }
-
-  /** Answers a waiter whose time is up. The read goes on for the others. */
-  public void expire(Waiter waiter) {
-    waiter.outcome.complete(outcomeAtDeadline(waiter));
-  }
-
-  private synchronized Outcome outcomeAtDeadline(Waiter waiter) {
-    Reading last = published.reading();
-    String earlier = last.error() == null ? "" : "; before that, " + last.error().getMessage();
-    TimeoutException timeout =
-        new TimeoutException(
-            "timed out after " + NANOSECONDS.toMillis(waiter.timeoutNanos) + " ms" + earlier);
-    timeout.initCause(last.error());
-    if (waiter.role != Waiter.Role.WAIT || last.error() != null) {
-      return new Outcome(last.catalog(), timeout, null);
-    }
-    if (readsEnded < waiter.firstUsableRead) {
-      // Nothing has failed, so the caller is not given a mapping that it has called stale.
-      return new Outcome(Catalog.EMPTY, timeout, null);
-    }
-    boolean readHangs = readsBegun > readsEnded && readsEnded < waiter.firstFreshRead;
-    return last.complete() && !readHangs && !waiter.awaitsDecision(last, now())
-        ? missIn(last, waiter, null)
-        : new Outcome(last.catalog(), timeout, null);
+    lookup.done().complete(null);
   }
 
   /** Makes later lookups wait for a read that begins after this call. */
   public synchronized void reset() {
-    markStaleLocked(StaleGroups.all(readsBegun + 1));
+    markStale(StaleGroups.all(pending.readsBegun() + 1));
   }
 
   /** Does the same for one group, and re-checks it. */
   public synchronized void invalidate(String group) {
-    markStaleLocked(published.stale().with(group, readsBegun + 1));
-    reschedule((due, now) -> due.hint(Cause.INVALIDATE, group, now));
+    markStale(state.stale().with(group, pending.readsBegun() + 1));
+    schedule.hint(Cause.INVALIDATE, group, now());
+    setTimer();
   }
 
-  private void markStaleLocked(StaleGroups stale) {
+  @GuardedBy("this")
+  private void markStale(StaleGroups stale) {
     if (!stopped) {
-      publishLocked(new Published(published.reading(), stale, published.loaded(), false));
+      publish(state.with(stale));
     }
   }
 
+  /**
+   * Invalidates the group of a CRD or an APIService that has been written, and has lookups wait for
+   * it.
+   *
+   * @param where the CRD's whole group, or the APIService's version
+   */
+  public synchronized void written(String name, GroupVersion where, List<RestMapping> mappings) {
+    if (!stopped) {
+      written.add(name, where, mappings, state.last(), now());
+    }
+    invalidate(where.group());
+  }
+
+  /** Ends the wait for a write, if there is one, at the next read. */
+  public synchronized void deleted(String name) {
+    written.remove(name);
+  }
+
+  /** It takes no lock, because the client asks before each call. */
+  public boolean hasWrites() {
+    return hasWrites;
+  }
+
+  public synchronized boolean concernsAWrite(PendingLookup lookup) {
+    return written.concern(lookup);
+  }
+
+  /** The server's reason for refusing a written CRD that this lookup would have found, or null. */
+  public synchronized @Nullable String refusalFor(PendingLookup lookup) {
+    return written.refusalFor(lookup, now());
+  }
+
   /** The CRD watch has seen a group change, or is connected and may have missed any if null. */
-  public void watchSaw(@Nullable String group) {
-    reschedule((due, now) -> due.hint(Cause.WATCH, group, now));
+  public synchronized void watchSaw(@Nullable String group) {
+    schedule.hint(Cause.WATCH, group, now());
+    setTimer();
   }
 
   /** The CRD watch has come up, or has lost its connection. */
-  public void watchConnected(boolean connected) {
-    reschedule((due, now) -> due.watchConnected(connected));
+  public synchronized void watchConnected(boolean connected) {
+    schedule.watchConnected(connected);
+    setTimer();
   }
 
-  /** A listener has subscribed. */
-  public void followerAdded() {
-    reschedule((due, now) -> due.followerAdded());
+  /** Somebody expects to hear of changes without making a lookup. */
+  public synchronized void followerAdded() {
+    schedule.followerAdded();
+    setTimer();
   }
 
   /** Keeps reading, slowly, whenever the snapshot lacks a kind. Running the result ends that. */
   public Runnable expect(GroupVersionKind kind) {
     Object key = new Object();
-    changeExpected(() -> expected.add(key, kind));
-    return () -> changeExpected(() -> expected.remove(key));
+    changeExpected(kinds -> kinds.add(key, kind));
+    return () -> changeExpected(kinds -> kinds.remove(key));
   }
 
-  private synchronized void changeExpected(Runnable change) {
-    change.run();
-    schedule.expect(expected.groupsMissingFrom(published.snapshot()));
-    setTimerLocked();
+  private synchronized void changeExpected(Consumer<ExpectedKinds> change) {
+    change.accept(expected);
+    schedule.expect(expected.groupsMissingFrom(state.snapshot()));
+    setTimer();
   }
 
-  private synchronized void reschedule(ObjLongConsumer<ReadSchedule> change) {
-    change.accept(schedule, now());
-    setTimerLocked();
-  }
-
-  private void setTimerLocked() {
-    long next = stopped || readsBegun > readsEnded ? ReadSchedule.NEVER : schedule.nextRead();
+  @GuardedBy("this")
+  private void setTimer() {
+    long next = stopped || pending.isReading() ? ReadSchedule.NEVER : schedule.nextRead();
     if (next == timerTime) {
       return;
     }
@@ -305,159 +244,102 @@ public final class Reloader {
 
   private synchronized void beginRead() {
     long began = now();
-    if (stopped || readsBegun > readsEnded || schedule.nextRead() > began) {
+    if (stopped || pending.isReading() || schedule.nextRead() > began) {
       return;
-    }
-    readsBegun++;
-    setTimerLocked();
-    budget.readBegan(!published.stale().isEmpty());
-    if (!published.stale().isEmpty()) {
-      markStaleLocked(
-          published.stale().before(readsBegun, published.reading().unfinished().late()));
     }
     ReadSchedule.Due due = schedule.readBegins(began);
     boolean forWaits = due.causes().contains(Cause.AWAIT);
-    List<ReadScope> scopes = new ArrayList<>(List.of(due.scope(), published.stale().scope()));
-    for (Waiter waiter : waiters) {
-      waiter.readBegan(readsBegun, published.reading());
-      if (waiter.role != Waiter.Role.WAIT) {
-        scopes.add(waiter.scope.beforeProof());
-      } else if (forWaits) {
-        scopes.add(waiter.scope);
-      }
-    }
+    List<ReadScope> scopes = new ArrayList<>(List.of(due.scope(), state.stale().scope()));
+    scopes.addAll(pending.readBegins(forWaits, !state.stale().isEmpty()));
+    setTimer();
     ReadSchedule.Due read = new ReadSchedule.Due(due.causes(), ReadScope.union(scopes));
     log.debug(
         "Read {} of discovery begins for {}, and covers {}",
-        readsBegun,
+        pending.readsBegun(),
         read.causes(),
         read.scope());
-    var unused =
-        source
-            .read(read.scope(), catalog -> proofFor(catalog, forWaits))
-            .whenCompleteAsync(
-                (reading, error) ->
-                    endRead(
-                        read,
-                        began,
-                        error == null
-                            ? reading
-                            : published.reading().failed(Futures.causeOf(error))),
-                scheduler);
+    Futures.then(
+        Futures.done()
+            .thenCompose(begun -> source.read(read.scope(), catalog -> proofFor(catalog, forWaits)))
+            .handleAsync(
+                (result, error) ->
+                    error == null ? result : state.last().failed(Futures.causeOf(error)),
+                scheduler),
+        result -> endRead(read, began, result));
   }
 
-  /** Says what the running read has to prove for the waiters that its catalog does not answer. */
   private synchronized ProofRequest proofFor(Catalog catalog, boolean forWaits) {
-    long now = now();
-    boolean unlimited = !published.reading().pace().limitsMisses();
-    // A miss that names no group gets the first token. If it were left without one, it would
-    // start a second read of every group.
-    List<Waiter> missing =
-        waiters.stream()
-            .filter(waiter -> waiter.firstFreshRead <= readsBegun && !waiter.isHit.test(catalog))
-            .sorted(Comparator.comparing(waiter -> !waiter.scope.isAll()))
-            .toList();
-    Set<GroupVersion> documents = new LinkedHashSet<>();
-    for (Waiter waiter : missing) {
-      GroupVersion document = waiter.scope.proof();
-      if (waiter.role == Waiter.Role.LOOKUP
-          && (waiter.paidFor
-              || unlimited
-              || documents.contains(document)
-              || budget.payForProof(now))) {
-        waiter.paidFor = true;
-        documents.add(document);
-      }
-    }
-    List<Waiter> waits =
-        missing.stream().filter(waiter -> waiter.role == Waiter.Role.WAIT).toList();
-    if (forWaits && !waits.isEmpty() && now >= nextProofForWaits) {
-      nextProofForWaits = now + GAP_BETWEEN_PROOFS_FOR_WAITS_NANOS;
-      // Going to the back of the list gives the next turn to another.
-      Waiter turn = waits.get(0);
-      waiters.remove(turn);
-      waiters.add(turn);
-      documents.add(turn.scope.proof());
-    }
-    boolean reliesOnAbsence =
-        !missing.isEmpty() || !expected.groupsMissingFrom(catalog.snapshot()).isEmpty();
-    return new ProofRequest(reliesOnAbsence, documents);
+    boolean followed =
+        schedule.hasFollowers() || !expected.groupsMissingFrom(catalog.snapshot()).isEmpty();
+    return pending.proofFor(catalog, state.last(), forWaits, followed, now());
   }
 
-  private void endRead(ReadSchedule.Due read, long began, Reading reading) {
-    Map<Waiter, Outcome> answered = new LinkedHashMap<>();
-    Published before;
-    long number;
-    synchronized (this) {
-      if (stopped) {
-        return;
-      }
-      long now = now();
-      before = published;
-      number = ++readsEnded;
-      history.record(
-          before.loaded() ? read.causes().get(0) : Cause.LOAD,
-          reading,
-          now - began,
-          scheduler.wallClock());
-      schedule.readEnded(read, began, reading, now);
-      schedule.expect(expected.groupsMissingFrom(reading.catalog().snapshot()));
-      budget.readEnded(fruitfulProofsLocked(reading.catalog()), now);
-      boolean worked = reading.error() == null;
-      Set<String> undecided =
-          worked
-              ? Sets.union(reading.unfinished().secondLook(), reading.unfinished().late())
-              : Set.of();
-      publishLocked(
-          new Published(
-              reading, before.stale().after(number, undecided), before.loaded() || worked, false));
-      for (Waiter waiter : waiters) {
-        Outcome outcome = decideLocked(waiter, now);
-        if (outcome != null) {
-          answered.put(waiter, outcome);
+  /** Whatever fails in here, the next read is scheduled, and the lookups that ended hear of it. */
+  private void endRead(ReadSchedule.Due read, long began, ReadResult result) {
+    MapperState before = state;
+    List<PendingLookup> ended = List.of();
+    try {
+      long number;
+      synchronized (this) {
+        if (stopped) {
+          return;
         }
+        number = pending.readsBegun();
+        try {
+          ended = takeResult(read, began, result);
+        } finally {
+          setTimer();
+        }
+        Cause cause = before.loaded() ? read.causes().get(0) : Cause.LOAD;
+        history.record(cause, result, now() - began, scheduler.wallClock());
       }
-      answered.keySet().forEach(this::remove);
-      setTimerLocked();
+      ReadHistory.logRead(number, before.last(), result, ended.size());
+    } finally {
+      ended.forEach(lookup -> lookup.done().complete(null));
+      observers.forEach(observer -> Futures.after(Futures.done(), observer));
     }
-    ReadHistory.logRead(number, before.reading(), reading, answered.size());
-    answered.forEach((waiter, outcome) -> waiter.outcome.complete(outcome));
-    reading
-        .unfinished()
-        .lateReplies()
-        .forEach(reply -> Futures.after(reply, () -> reschedule(ReadSchedule::lateReplyCame)));
-    observers.forEach(Runnable::run);
   }
 
-  /** How many of the documents that were to prove misses have had the kind after all. */
-  private long fruitfulProofsLocked(Catalog catalog) {
-    return waiters.stream()
-        .filter(waiter -> waiter.paidFor && waiter.isHit.test(catalog))
-        .map(waiter -> waiter.scope.proof())
-        .distinct()
-        .count();
+  @GuardedBy("this")
+  private List<PendingLookup> takeResult(ReadSchedule.Due read, long began, ReadResult result) {
+    long now = now();
+    long number = pending.readEnded(result.catalog(), now);
+    schedule.readEnded(read, began, result, now);
+    written.readEnded(result, now);
+    schedule.retryAt(written.nextTimeout());
+    Set<String> undecided = new HashSet<>(written.unshownGroups());
+    result.doubts().leaving().forEach(mapping -> undecided.add(mapping.gvk().group()));
+    publish(state.after(result, state.stale().after(number, undecided)));
+    schedule.expect(expected.groupsMissingFrom(state.snapshot()));
+    return pending.endAllThatCan(state, now);
   }
 
-  /** Ends all reading. Waiters, now and later, get {@code reason} as their error. */
+  /** Ends all reading. Lookups, now and later, get {@code reason} as their error. */
   public void stop(Throwable reason, boolean close) {
-    List<Waiter> waiting;
-    Reading last;
+    List<PendingLookup> ended;
     synchronized (this) {
       stopped = true;
-      last = published.reading().failed(reason);
-      publishLocked(
-          new Published(last, StaleGroups.NONE, published.loaded(), close || published.closed()));
-      waiting = List.copyOf(waiters);
-      setTimerLocked();
+      ReadResult failed = state.last().failed(reason);
+      publish(
+          new MapperState(
+              failed,
+              StaleGroups.NONE,
+              state.loaded(),
+              state.everComplete(),
+              close || state.closed()));
+      ended = pending.endAll(failed);
+      setTimer();
     }
     source.cancel();
-    waiting.forEach(waiter -> waiter.outcome.complete(Outcome.of(last)));
+    ended.forEach(lookup -> lookup.done().complete(null));
   }
 
-  private void publishLocked(Published next) {
+  @GuardedBy("this")
+  private void publish(MapperState next) {
     // Cleared first, so that no lookup can see the new state and then an older snapshot.
     freshSnapshot = null;
-    published = next;
+    hasWrites = !written.isEmpty();
+    state = next;
     freshSnapshot =
         next.loaded() && !next.closed() && next.stale().isEmpty() ? next.snapshot() : null;
   }

@@ -2,6 +2,9 @@ package dev.restmapper.internal.refresh;
 
 import com.google.common.collect.Maps;
 import dev.restmapper.internal.discovery.ReadScope;
+import dev.restmapper.mapping.GroupVersionKind;
+import dev.restmapper.mapping.GroupVersionResource;
+import dev.restmapper.mapping.RestMapping;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -16,7 +19,7 @@ public record StaleGroups(long everyGroup, Map<String, Long> byGroup) {
   static final StaleGroups NONE = new StaleGroups(0, Map.of());
 
   /** Past this many groups all count as stale, so that the map cannot grow without bound. */
-  static final int MOST_GROUPS = 1024;
+  static final int MAX_GROUPS = 1024;
 
   static StaleGroups all(long firstUsableRead) {
     return new StaleGroups(firstUsableRead, Map.of());
@@ -26,21 +29,12 @@ public record StaleGroups(long everyGroup, Map<String, Long> byGroup) {
     if (firstUsableRead(group) == firstUsableRead) {
       return this;
     }
-    if (byGroup.size() >= MOST_GROUPS) {
+    if (byGroup.size() >= MAX_GROUPS) {
       return all(firstUsableRead);
     }
     Map<String, Long> more = new HashMap<>(byGroup);
     more.put(group, firstUsableRead);
     return new StaleGroups(everyGroup, more);
-  }
-
-  /** A read that goes on with a group's earlier replies cannot be the first to answer for it. */
-  StaleGroups before(long read, Set<String> late) {
-    StaleGroups next = this;
-    for (String group : late) {
-      next = firstUsableRead(group) == read ? next.with(group, read + 1) : next;
-    }
-    return next;
   }
 
   /** What is still stale after a read: what came later, and the groups that it left undecided. */
@@ -50,8 +44,19 @@ public record StaleGroups(long everyGroup, Map<String, Long> byGroup) {
     return new StaleGroups(everyGroup > read ? everyGroup : 0, left);
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return everyGroup == 0 && byGroup.isEmpty();
+  }
+
+  /** Whether it has the group of a mapping, a kind or a resource, or a group of that name. */
+  public boolean includesGroupOf(Object hit) {
+    if (hit instanceof RestMapping mapping) {
+      return includes(mapping.gvk().group());
+    }
+    if (hit instanceof GroupVersionKind gvk) {
+      return includes(gvk.group());
+    }
+    return includes(hit instanceof GroupVersionResource gvr ? gvr.group() : (String) hit);
   }
 
   public boolean includes(String group) {

@@ -1,5 +1,6 @@
 package dev.restmapper.internal.watch;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.restmapper.internal.concurrent.Scheduler;
 import java.util.concurrent.Executor;
 
@@ -11,8 +12,10 @@ final class Alarm {
   private final Scheduler scheduler;
   private final Executor inOrder;
 
-  // Guarded by this.
+  @GuardedBy("this")
   private Scheduler.Timer timer = Scheduler.Timer.NONE;
+
+  @GuardedBy("this")
   private long setting;
 
   Alarm(Scheduler scheduler, Executor inOrder) {

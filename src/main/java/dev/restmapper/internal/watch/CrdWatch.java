@@ -1,5 +1,6 @@
 package dev.restmapper.internal.watch;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.restmapper.internal.concurrent.Backoff;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.wire.StreamFailure;
@@ -55,7 +56,7 @@ public final class CrdWatch {
   private final ListWatch watch;
   private volatile State state = State.STARTING;
 
-  /** Guarded by this. */
+  @GuardedBy("this")
   private @Nullable State warnedOf;
 
   public CrdWatch(StreamTransport transport, Scheduler scheduler, Listener listener) {

@@ -50,10 +50,10 @@ import java.util.concurrent.Executor;
  */
 public final class ListWatch {
   private static final long PAGE_SIZE = 500;
-  private static final long MOST_HELD_BYTES = 2L << 20;
+  private static final long MAX_HELD_BYTES = 2L << 20;
 
   /** The spread keeps many watches from renewing together. */
-  private static final int SHORTEST_WATCH_SECONDS = 61;
+  private static final int MIN_WATCH_SECONDS = 61;
 
   private static final int WATCH_SPREAD_SECONDS = 14;
   private static final long OVERDUE_NANOS = SECONDS.toNanos(5);
@@ -231,7 +231,7 @@ public final class ListWatch {
 
   private Duration newWatchTime() {
     return Duration.ofSeconds(
-        SHORTEST_WATCH_SECONDS + (int) (scheduler.random() * WATCH_SPREAD_SECONDS));
+        MIN_WATCH_SECONDS + (int) (scheduler.random() * WATCH_SPREAD_SECONDS));
   }
 
   /**
@@ -278,7 +278,7 @@ public final class ListWatch {
     private void hold(ServerObject object) {
       held.add(object);
       heldBytes += object.json().length();
-      if (heldBytes > MOST_HELD_BYTES) {
+      if (heldBytes > MAX_HELD_BYTES) {
         handOver();
       }
     }

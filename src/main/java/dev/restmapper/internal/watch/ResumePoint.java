@@ -13,7 +13,7 @@ final class ResumePoint {
   /** An outage this long has most likely restarted the server, whose history is gone anyway. */
   private static final Duration LONG_OUTAGE = Duration.ofMinutes(1);
 
-  private static final int MOST_FRUITLESS_BREAKS = 3;
+  private static final int MAX_FRUITLESS_BREAKS = 3;
 
   private String version = "";
   private boolean unconfirmedSinceOutage;
@@ -68,7 +68,7 @@ final class ResumePoint {
   }
 
   void watchBrokeEarly() {
-    if (++fruitlessBreaks > MOST_FRUITLESS_BREAKS) {
+    if (++fruitlessBreaks > MAX_FRUITLESS_BREAKS) {
       forget();
     }
   }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * own.
  */
 public record GroupVersion(String group, String version) {
-  private static final int LONGEST_NAME = 253;
+  private static final int MAX_NAME_LENGTH = 253;
   private static final CharMatcher NAME =
       CharMatcher.inRange('a', 'z')
           .or(CharMatcher.anyOf(".-_"))
@@ -40,8 +40,8 @@ public record GroupVersion(String group, String version) {
     return isSafe(group) && isSafe(version);
   }
 
-  private static boolean isSafe(String name) {
-    return name.length() <= LONGEST_NAME
+  public static boolean isSafe(String name) {
+    return name.length() <= MAX_NAME_LENGTH
         && NAME.matchesAllOf(name)
         && !name.startsWith(".")
         && !name.contains("..");

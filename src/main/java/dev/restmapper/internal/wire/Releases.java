@@ -3,11 +3,10 @@ package dev.restmapper.internal.wire;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
 import com.google.common.io.ByteSource;
 import com.google.common.io.Resources;
+import dev.restmapper.internal.text.Text;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.GroupVersionKind;
 import java.io.IOException;
@@ -37,7 +36,7 @@ public final class Releases {
     checkArgument(
         RECORDED.contains(minor),
         "Kubernetes \"%s\" is not recorded. These versions are: %s",
-        CharMatcher.javaIsoControl().replaceFrom(Ascii.truncate(version, 60, "..."), '?'),
+        Text.oneLine(version),
         String.join(", ", RECORDED));
     return loaded.computeIfAbsent(minor, Releases::load);
   }

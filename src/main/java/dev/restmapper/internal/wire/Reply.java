@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** An HTTP response whose body has been received but not inflated. */
 public final class Reply {
   /** A longer wait that a server asks for is cut to this. */
-  public static final Duration LONGEST_RETRY_AFTER = Duration.ofMinutes(10);
+  public static final Duration MAX_RETRY_AFTER = Duration.ofMinutes(10);
 
   public final int code;
   public final @Nullable String etag;

@@ -4,12 +4,11 @@ import static com.google.common.base.Strings.isNullOrEmpty;
 import static com.google.common.base.Strings.nullToEmpty;
 import static dev.restmapper.internal.wire.WireParser.present;
 
-import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.primitives.Ints;
+import dev.restmapper.internal.text.Text;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.RestMapping;
 import java.io.ByteArrayInputStream;
@@ -55,10 +54,9 @@ public final class SnapshotReader {
     try {
       return new SnapshotReader().snapshot(parse(in));
     } catch (ReadFailure e) {
-      String cause =
-          CharMatcher.inRange(' ', '~').negate().replaceFrom(nullToEmpty(e.getMessage()), '?');
+
       throw new IllegalArgumentException(
-          "Not a usable discovery snapshot: " + Ascii.truncate(cause, 500, "..."), e);
+          "Not a usable discovery snapshot: " + Text.oneLine(nullToEmpty(e.getMessage())), e);
     }
   }
 

@@ -2,10 +2,9 @@ package dev.restmapper.internal.wire;
 
 import static com.google.common.base.Strings.nullToEmpty;
 
-import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Comparators;
+import dev.restmapper.internal.text.Text;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.UnaryOperator;
@@ -18,13 +17,9 @@ import java.util.function.UnaryOperator;
  * @param retryAfter how long the server asked us to stay away
  */
 public record StreamFailure(int code, String message, Duration retryAfter) {
-  private static final int LONGEST_MESSAGE = 500;
-
   public StreamFailure {
-    message =
-        CharMatcher.javaIsoControl()
-            .replaceFrom(Ascii.truncate(message.strip(), LONGEST_MESSAGE, "..."), ' ');
-    retryAfter = Comparators.min(retryAfter, Reply.LONGEST_RETRY_AFTER);
+    message = Text.oneLine(message.strip());
+    retryAfter = Comparators.min(retryAfter, Reply.MAX_RETRY_AFTER);
   }
 
   public static StreamFailure of(String message) {

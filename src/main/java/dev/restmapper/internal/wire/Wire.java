@@ -5,7 +5,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The fields that we read from discovery documents. A server may leave out any of them. */
+/**
+ * The fields that we read from discovery documents and CRDs. A server may leave out any of them.
+ */
 public final class Wire {
   private Wire() {}
 
@@ -67,6 +69,30 @@ public final class Wire {
       @Nullable List<@Nullable String> verbs,
       @Nullable List<@Nullable String> shortNames,
       @Nullable List<@Nullable String> categories) {}
+
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  public record Crd(@Nullable String kind, @Nullable CrdSpec spec, @Nullable CrdStatus status) {}
+
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  public record CrdSpec(
+      @Nullable String scope,
+      @Nullable Map<String, @Nullable Object> names,
+      @Nullable List<@Nullable CrdVersion> versions) {}
+
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  public record CrdVersion(@Nullable String name, @Nullable Boolean served) {}
+
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  public record CrdStatus(
+      @Nullable Map<String, @Nullable Object> acceptedNames,
+      @Nullable List<@Nullable Condition> conditions) {}
+
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  public record Condition(
+      @Nullable String type,
+      @Nullable String status,
+      @Nullable String reason,
+      @Nullable String message) {}
 
   /** {@code /version}. */
   @JsonIgnoreProperties(ignoreUnknown = true)

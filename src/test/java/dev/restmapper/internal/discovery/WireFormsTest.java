@@ -170,7 +170,7 @@ class WireFormsTest {
         path,
         body.substring(0, value.start()) + (how == 0 ? "" : damage + body.substring(value.end())));
 
-    Reading reading = Recordings.read(bodies);
+    ReadResult reading = Recordings.read(bodies);
     if (reading.error() == null) {
       DiscoverySnapshot snapshot = reading.catalog().snapshot();
       assertThat(how).as("a truncated root is an error").matches(h -> h > 0 || document == 4);
