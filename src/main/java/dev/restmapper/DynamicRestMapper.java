@@ -64,7 +64,7 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
   private final DeletedCrds deletedCrds;
   private final Reloader reloader;
   private final Lookups lookups;
-  private final Listeners listeners;
+  private final Callbacks callbacks;
   private final BackgroundWork background;
   private final Internals internals;
 
@@ -81,10 +81,9 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
             options.burst,
             Scheduler.nanos(options.refill),
             Scheduler.nanos(options.pollInterval));
-    Callbacks callbacks = new Callbacks(scheduler, options.executor);
+    callbacks = new Callbacks(scheduler, options.executor);
     lookups =
         new Lookups(reloader, scheduler, callbacks::complete, Scheduler.nanos(options.timeout));
-    listeners = new Listeners(reloader, callbacks::runListener);
     background = new BackgroundWork(reloader, scheduler, transport, !options.pollInterval.isZero());
     internals = new Internals(reloader, lookups, background, deletedCrds, scheduler);
   }
@@ -405,10 +404,8 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
    * @throws IllegalStateException if the mapper is closed
    */
   public Registration subscribe(Consumer<MappingChange> listener) {
-    reloader.state().checkOpen();
-    Registration registration = listeners.add(requireNonNull(listener, "listener"));
-    background.load();
-    return registration;
+    return new Subscription(reloader, callbacks::runListener, requireNonNull(listener, "listener"))
+        .start(internals);
   }
 
   /** {@return the mapper's health and counters; this sends no request and never throws} */

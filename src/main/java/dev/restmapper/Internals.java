@@ -90,6 +90,7 @@ final class Internals extends MapperInternals {
     Runnable end = reloader.afterEachRead(afterEachRead);
     reloader.followerAdded();
     background.load();
+    afterEachRead.run();
     return end;
   }
 

@@ -7,24 +7,17 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** A mapper's health and counters at one moment. The counters start when it is built. */
 public final class MapperStatus {
   private final WatchState watchState;
   private final ReadHistory.Totals totals;
-  private final @Nullable Throwable lastError;
-  private final int mappingCount;
-  private final Set<String> groups;
-  private final Set<String> unavailableGroupVersions;
+  private final MapperState state;
 
   MapperStatus(WatchState watchState, MapperState state, ReadHistory.Totals totals) {
     this.watchState = watchState;
     this.totals = totals;
-    lastError = state.last().error();
-    groups = state.last().catalog().groups();
-    mappingCount = state.snapshot().mappings().size();
-    unavailableGroupVersions = state.snapshot().unavailableGroupVersions();
+    this.state = state;
   }
 
   /** {@return the state of the CRD watch} */
@@ -39,7 +32,7 @@ public final class MapperStatus {
 
   /** {@return why the latest read failed; empty again once one works} */
   public Optional<Throwable> lastError() {
-    return Optional.ofNullable(lastError);
+    return Optional.ofNullable(state.last().error());
   }
 
   /** {@return how many lookups a loaded snapshot could not answer} */
@@ -74,31 +67,27 @@ public final class MapperStatus {
 
   /** {@return how many mappings the snapshot has} */
   public int mappingCount() {
-    return mappingCount;
+    return state.snapshot().mappings().size();
   }
 
   /** {@return the API groups that are served, even those with no resources} */
   public Set<String> groups() {
-    return groups;
+    return state.last().catalog().groups();
   }
 
   /** {@return the group versions that the snapshot could not read} */
   public Set<String> unavailableGroupVersions() {
-    return unavailableGroupVersions;
+    return state.snapshot().unavailableGroupVersions();
   }
 
   @Override
   public String toString() {
-    return "MapperStatus[watch="
-        + watchState
-        + ", mappings="
-        + mappingCount
-        + ", unavailable="
-        + unavailableGroupVersions
-        + ", lastRead="
-        + totals.lastRead()
-        + ", lastError="
-        + lastError
-        + "]";
+    return "MapperStatus[watch=%s, mappings=%s, unavailable=%s, lastRead=%s, lastError=%s]"
+        .formatted(
+            watchState,
+            mappingCount(),
+            unavailableGroupVersions(),
+            totals.lastRead(),
+            state.last().error());
   }
 }

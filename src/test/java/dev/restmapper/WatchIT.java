@@ -98,7 +98,7 @@ class WatchIT {
         });
     assertThat(mapper.status().misses()).isZero();
     assertThat(mapper.status().reloads()).containsEntry("poll", 0L);
-    assertThat(Quantiles.median().compute(delays)).isLessThan(SECONDS.toNanos(1));
+    assertThat(Quantiles.median().compute(delays)).as("nanoseconds").isLessThan(1e9);
   }
 
   @Test

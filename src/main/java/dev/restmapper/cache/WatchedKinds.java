@@ -90,7 +90,6 @@ final class WatchedKinds {
   synchronized void start() {
     if (stopFollowing == null) {
       stopFollowing = context.internals().follow(this::catchUpSoon);
-      catchUpSoon();
       context.scheduler().schedule(SWEEP_NANOS, this::sweep);
       CloseCheck.whenClosed(context.transport()::isClosed, context.scheduler(), this::close);
     }

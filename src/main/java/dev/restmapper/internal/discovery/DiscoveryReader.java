@@ -43,7 +43,7 @@ import org.slf4j.LoggerFactory;
  * <p>Only the roots, the core group and a flood of 429s can fail a read. Any other failure leaves
  * one answer not known. Every step runs on the executor of {@link Documents}.
  */
-final class DiscoveryReader implements DiscoverySource {
+final class DiscoveryReader {
   private static final Logger log = LoggerFactory.getLogger(DiscoveryReader.class);
 
   /** One for each server of a usual control plane. */
@@ -84,15 +84,8 @@ final class DiscoveryReader implements DiscoverySource {
     completeness = holds.isMock() ? Completeness.PROVEN : Completeness.UNCHECKED;
   }
 
-  @Override
-  public CompletableFuture<ReadResult> read(
-      ReadScope scope, Function<Catalog, ProofRequest> proofFor) {
+  CompletableFuture<ReadResult> read(ReadScope scope, Function<Catalog, ProofRequest> proofFor) {
     return Futures.done().thenComposeAsync(begun -> new Read(scope).run(proofFor), documents);
-  }
-
-  @Override
-  public void cancel() {
-    documents.cancelAll();
   }
 
   /** The state of one read. */
@@ -222,11 +215,8 @@ final class DiscoveryReader implements DiscoverySource {
       if (found.state() != State.PROVEN) {
         return completedFuture(found);
       }
-      ReadScope failed =
-          ReadScope.groups(
-              known.catalog().failures().keySet().stream().map(GroupVersion::group).toList());
       return takeRoots(Collections.nCopies(ROOTS_FOR_COMPLETENESS, named))
-          .thenCompose(step -> readOwnDocuments(known.legacyVersionsToRead(failed)))
+          .thenCompose(step -> readOwnDocuments(known.legacyVersionsToRead(scope)))
           .thenApply(step -> found)
           .exceptionally(Completeness::checkFailed);
     }

@@ -13,6 +13,7 @@ import dev.restmapper.internal.wire.GroupVersion;
 import dev.restmapper.internal.wire.ReadFailure;
 import dev.restmapper.mapping.RestMapping;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -243,24 +244,17 @@ final class KnownVersions {
   }
 
   /**
-   * The versions whose own documents have to decide on what the root lacks. Those with a deleted
-   * CRD come first, and then those that have waited longest.
+   * The versions whose own documents have to decide on what the root lacks. Those that have waited
+   * longest come first.
    *
    * @param rootChanged whether to include the doubted ones outside the scope
    */
   List<GroupVersion> missingFromRoot(ReadScope scope, boolean rootChanged) {
-    Map<GroupVersion, Long> places = new LinkedHashMap<>();
-    all()
+    return all()
         .filter(known -> known.differsFromRoot() || known.isDoubted())
         .filter(known -> scope.includes(known.where.group()) || (rootChanged && known.isDoubted()))
-        .forEach(
-            known -> {
-              boolean urgent = known.rule.believed().stream().anyMatch(deleted::isReported);
-              places.put(known.where, urgent ? -1 : known.lastAsked);
-            });
-    return places.entrySet().stream()
-        .sorted(Map.Entry.comparingByValue())
-        .map(Map.Entry::getKey)
+        .sorted(Comparator.comparingLong(known -> known.lastAsked))
+        .map(known -> known.where)
         .toList();
   }
 

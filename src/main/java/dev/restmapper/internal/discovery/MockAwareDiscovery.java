@@ -36,7 +36,7 @@ import java.util.function.Function;
  * then come from fabric8's model classes, from the stored CRDs in CRUD mode, and from asking for a
  * group version by name.
  */
-public final class MockAwareDiscovery implements DiscoverySource {
+public final class MockAwareDiscovery {
   private static final String CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 
   private final Documents documents;
@@ -63,7 +63,11 @@ public final class MockAwareDiscovery implements DiscoverySource {
     reader = new DiscoveryReader(documents, scheduler, holds, deleted);
   }
 
-  @Override
+  /**
+   * Starts a read, and returns at once. Reads never overlap. A failure is a result with an error.
+   *
+   * @param proofFor is shown what the read has found, and says what is still to be proven absent
+   */
   public CompletableFuture<ReadResult> read(
       ReadScope scope, Function<Catalog, ProofRequest> proofFor) {
     return reader
@@ -187,8 +191,8 @@ public final class MockAwareDiscovery implements DiscoverySource {
         byKind.keySet().stream().map(GroupVersion::group).collect(toImmutableSet()));
   }
 
-  @Override
+  /** Drops the requests in flight. */
   public void cancel() {
-    reader.cancel();
+    documents.cancelAll();
   }
 }

@@ -50,7 +50,7 @@ public abstract class MapperInternals {
   public abstract boolean isDeletionConfirmed(RestMapping removed);
 
   /**
-   * Runs a task after each read, until the result is run. This counts as first use.
+   * Runs a task now and after each read, until the result is run. This counts as first use.
    *
    * @param afterEachRead it must not block
    */

@@ -32,7 +32,6 @@ final class ReadSchedule {
   /** A read that is due: every cause that has come due, the most urgent first, and their scope. */
   record Due(List<Cause> causes, ReadScope scope) {}
 
-  private static final Duration FIRST_BACKOFF = Duration.ofMillis(250);
   private static final Duration MIN_GAP = Duration.ofMillis(100);
   private static final Duration MAX_GAP = Duration.ofSeconds(5);
 
@@ -52,7 +51,6 @@ final class ReadSchedule {
   private @Nullable ReadResult last;
 
   private long lastBegin;
-  private long lastEnd;
   private long backoffEnd;
   private long retryAfterEnd;
   private long lastReadForWaits = -MAX_GAP.toNanos();
@@ -71,7 +69,7 @@ final class ReadSchedule {
   ReadSchedule(Scheduler scheduler, long pollNanos) {
     this.scheduler = scheduler;
     this.pollNanos = pollNanos;
-    afterFailure = new Backoff(scheduler, FIRST_BACKOFF, Duration.ofSeconds(8));
+    afterFailure = new Backoff(scheduler, Duration.ofMillis(250), Duration.ofSeconds(8));
     afterDoubt = new Backoff(scheduler, MIN_GAP, MAX_GAP);
   }
 
@@ -106,10 +104,6 @@ final class ReadSchedule {
 
   void hint(Cause cause, @Nullable String group, long now) {
     rechecks.hint(cause, group, now);
-    if (cause == Cause.WATCH) {
-      // The watch has just heard from a server, so a long outage is probably over.
-      backoffEnd = Math.max(retryAfterEnd, Math.min(backoffEnd, lastEnd + FIRST_BACKOFF.toNanos()));
-    }
   }
 
   void watchConnected(boolean connected) {
@@ -199,7 +193,6 @@ final class ReadSchedule {
     }
     last = result;
     lastBegin = began;
-    lastEnd = now;
     requested.clear();
     if (read.causes().contains(Cause.AWAIT)) {
       lastReadForWaits = now;

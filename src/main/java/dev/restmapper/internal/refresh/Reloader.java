@@ -1,11 +1,13 @@
 package dev.restmapper.internal.refresh;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.discovery.Catalog;
-import dev.restmapper.internal.discovery.DiscoverySource;
 import dev.restmapper.internal.discovery.Holds;
+import dev.restmapper.internal.discovery.MockAwareDiscovery;
 import dev.restmapper.internal.discovery.ProofRequest;
 import dev.restmapper.internal.discovery.ReadResult;
 import dev.restmapper.internal.discovery.ReadScope;
@@ -15,8 +17,10 @@ import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.RestMapping;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -41,7 +45,7 @@ public final class Reloader {
 
   private static final Logger log = LoggerFactory.getLogger(Reloader.class);
 
-  private final DiscoverySource source;
+  private final MockAwareDiscovery source;
   private final Scheduler scheduler;
   private final long start;
   private final ReadHistory history = new ReadHistory();
@@ -61,7 +65,7 @@ public final class Reloader {
   private final WrittenKinds written;
 
   @GuardedBy("this")
-  private final ExpectedKinds expected = new ExpectedKinds();
+  private final Map<Object, GroupVersionKind> expected = new HashMap<>();
 
   @GuardedBy("this")
   private Scheduler.Timer timer = Scheduler.Timer.NONE;
@@ -73,7 +77,7 @@ public final class Reloader {
   private boolean stopped;
 
   public Reloader(
-      DiscoverySource source,
+      MockAwareDiscovery source,
       Scheduler scheduler,
       Holds holds,
       int burst,
@@ -217,14 +221,22 @@ public final class Reloader {
   /** Keeps reading, slowly, whenever the snapshot lacks a kind. Running the result ends that. */
   public Runnable expect(GroupVersionKind kind) {
     Object key = new Object();
-    changeExpected(kinds -> kinds.add(key, kind));
+    changeExpected(kinds -> kinds.put(key, kind));
     return () -> changeExpected(kinds -> kinds.remove(key));
   }
 
-  private synchronized void changeExpected(Consumer<ExpectedKinds> change) {
+  private synchronized void changeExpected(Consumer<Map<Object, GroupVersionKind>> change) {
     change.accept(expected);
-    schedule.expect(expected.groupsMissingFrom(state.snapshot()));
+    schedule.expect(expectedGroupsMissingFrom(state.last().catalog()));
     setTimer();
+  }
+
+  @GuardedBy("this")
+  private Set<String> expectedGroupsMissingFrom(Catalog catalog) {
+    return expected.values().stream()
+        .filter(kind -> PendingLookup.hitsOf(in -> in.snapshot().find(kind), catalog).isEmpty())
+        .map(GroupVersionKind::group)
+        .collect(toImmutableSet());
   }
 
   @GuardedBy("this")
@@ -269,8 +281,7 @@ public final class Reloader {
   }
 
   private synchronized ProofRequest proofFor(Catalog catalog, boolean forWaits) {
-    boolean followed =
-        schedule.hasFollowers() || !expected.groupsMissingFrom(catalog.snapshot()).isEmpty();
+    boolean followed = schedule.hasFollowers() || !expectedGroupsMissingFrom(catalog).isEmpty();
     return pending.proofFor(catalog, state.last(), forWaits, followed, now());
   }
 
@@ -310,7 +321,7 @@ public final class Reloader {
     Set<String> undecided = new HashSet<>(written.unshownGroups());
     result.doubts().leaving().forEach(mapping -> undecided.add(mapping.gvk().group()));
     publish(state.after(result, state.stale().after(number, undecided)));
-    schedule.expect(expected.groupsMissingFrom(state.snapshot()));
+    schedule.expect(expectedGroupsMissingFrom(state.last().catalog()));
     return pending.endAllThatCan(state, now);
   }
 
