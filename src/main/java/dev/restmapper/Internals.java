@@ -80,8 +80,8 @@ final class Internals extends MapperInternals {
   }
 
   @Override
-  public boolean isDeletionConfirmed(RestMapping removed) {
-    return deletedCrds.isConfirmed(removed);
+  public boolean isDeletionConfirmed(RestMapping removed, boolean hasLiveWatch) {
+    return deletedCrds.isConfirmed(removed, hasLiveWatch);
   }
 
   @Override

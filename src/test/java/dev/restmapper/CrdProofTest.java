@@ -7,6 +7,7 @@ import static dev.restmapper.support.SimulatedServer.kind;
 import static dev.restmapper.support.SimulatedServer.reply;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.restmapper.internal.kinds.MapperInternals;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.RestMapping;
 import java.time.Duration;
@@ -121,6 +122,29 @@ class CrdProofTest extends SimulatedTest {
     assertThat(mappingsOf(mapper)).contains(WIDGET);
     clock.advance(1);
     assertThat(mappingsOf(mapper)).doesNotContain(WIDGET);
+  }
+
+  @Test
+  void aRemovalIsConfirmedByAReportOrByItsCrdButNotAgainstALiveWatch() {
+    DynamicRestMapper mapper = warm();
+    MapperInternals internals = MapperInternals.of(mapper);
+    server.served.removeAll(etcd);
+    etcd.clear();
+    mapper.invalidateDeleted(GADGET.gvk().group(), "gadgets");
+    mapper.refresh();
+    clock.advance(60_000);
+    assertThat(internals.isDeletionConfirmed(GADGET, true)).isTrue();
+    assertThat(internals.isDeletionConfirmed(WIDGET, false)).isTrue();
+    assertThat(internals.isDeletionConfirmed(WIDGET, true))
+        .as("it may be an APIService's")
+        .isFalse();
+
+    server.etcd = null;
+    server.served.add(WIDGET);
+    mapper.refresh();
+    server.served.remove(WIDGET);
+    assertThat(mapper.refresh().mappings()).doesNotContain(WIDGET);
+    assertThat(internals.isDeletionConfirmed(WIDGET, false)).isFalse();
   }
 
   @Test

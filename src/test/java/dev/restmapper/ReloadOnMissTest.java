@@ -215,6 +215,16 @@ class ReloadOnMissTest extends SimulatedTest {
   }
 
   @Test
+  void missesThatAreCancelledStillPayForTheirReads() {
+    DynamicRestMapper mapper = warm();
+    for (int i = 0; i < 1000; i++) {
+      mapper.findAsync(WIDGET.gvk()).cancel(false);
+      clock.advance(1);
+    }
+    assertThat(server.takeRequests()).hasSizeBetween(10, 15);
+  }
+
+  @Test
   void findProvenWaitsItsTurnWhereFindAnswersFromTheSnapshot() {
     DynamicRestMapper mapper = warm(options -> options.reloadLimit(1, Duration.ofSeconds(2)));
     assertThat(mapper.findProven(GADGET.gvk())).isEmpty();

@@ -51,7 +51,10 @@ final class ListRoutes {
   /** Asks the server, and throws if it does not serve the item's kind. */
   Route toWrite(HasMetadata item) {
     router.checkNotRefused(item);
-    manifest.definitionOf(item).ifPresent(this::checkNotTaken);
+    Optional<String> taken = whyTaken(item);
+    if (taken.isPresent()) {
+      throw new NoKindMatchException(taken.get(), null);
+    }
     try {
       if (hasModelClass(item)
           && !isServedEverywhere(item)
@@ -64,17 +67,24 @@ final class ListRoutes {
     }
   }
 
-  /** This needs no right to read the CRD, and also holds for a dry run, which writes none. */
-  private void checkNotTaken(RestMapping defined) {
-    GroupVersionKind kind = defined.gvk();
-    if (mapper.current(kind.groupKind(), kind.version(), false) instanceof Presence.Served served
-        && !served.mapping().gvr().equals(defined.gvr())) {
-      throw new NoKindMatchException(
+  /**
+   * Says so if the list's own CRD for an item cannot serve it, because another CRD has its kind.
+   * This needs no right to read CRDs, and also holds for a dry run, which writes none.
+   */
+  private Optional<String> whyTaken(HasMetadata item) {
+    RestMapping defined = manifest.definitionOf(item).orElse(null);
+    if (defined != null
+        && mapper.current(defined.gvk().groupKind(), "", false) instanceof Presence.Served served
+        && !served.mapping().gvr().resource().equals(defined.gvr().resource())) {
+      return Optional.of(
           Text.oneLine(
               "The CRD %s in this list cannot serve %s, because the CRD %s has that kind."
-                  .formatted(StoredCrd.nameOf(defined), kind, StoredCrd.nameOf(served.mapping()))),
-          null);
+                  .formatted(
+                      StoredCrd.nameOf(defined),
+                      defined.gvk(),
+                      StoredCrd.nameOf(served.mapping()))));
     }
+    return Optional.empty();
   }
 
   /** Asks the server and then the list's own CRDs, for a caller who may do anything. */
@@ -108,6 +118,11 @@ final class ListRoutes {
     }
     if (presence instanceof Presence.Unknown unknown) {
       return Optional.of(byClass(item).orElseThrow(unknown::reason));
+    }
+    Optional<String> taken = whyTaken(item);
+    if (taken.isPresent()) {
+      log.info("Taking the objects of a kind that is not served as absent: {}", taken.get());
+      return Optional.empty();
     }
     RestMapping served = presence.orElseThrow();
     return Optional.of(

@@ -84,8 +84,8 @@ final class FollowedKind {
     return presence;
   }
 
-  boolean isDeletionConfirmed(RestMapping removed) {
-    return internals.isDeletionConfirmed(removed);
+  boolean isDeletionConfirmed(RestMapping removed, boolean hasLiveWatch) {
+    return internals.isDeletionConfirmed(removed, hasLiveWatch);
   }
 
   /**

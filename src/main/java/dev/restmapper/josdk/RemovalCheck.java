@@ -4,8 +4,8 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.RestMapping;
+import java.util.function.BiPredicate;
 import java.util.function.LongSupplier;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +26,7 @@ final class RemovalCheck {
     UNWATCHED
   }
 
-  private final Predicate<RestMapping> isDeletionConfirmed;
+  private final BiPredicate<RestMapping, Boolean> isDeletionConfirmed;
   private final LongSupplier nanoTime;
 
   /** The mapping that the informers' objects belong to, until its removal is accepted. */
@@ -35,7 +35,7 @@ final class RemovalCheck {
   /** When the kind was first found absent, or last had a live watch since. */
   private @Nullable Long lastSignOfLife;
 
-  RemovalCheck(Predicate<RestMapping> isDeletionConfirmed, LongSupplier nanoTime) {
+  RemovalCheck(BiPredicate<RestMapping, Boolean> isDeletionConfirmed, LongSupplier nanoTime) {
     this.isDeletionConfirmed = isDeletionConfirmed;
     this.nanoTime = nanoTime;
   }
@@ -47,7 +47,9 @@ final class RemovalCheck {
 
   /** Accepts that the kind is absent, or throws {@link DiscoveryUnavailableException}. */
   void absent(Held held) {
-    if (served != null && held != Held.NONE && !isDeletionConfirmed.test(served)) {
+    if (served != null
+        && held != Held.NONE
+        && !isDeletionConfirmed.test(served, held == Held.WATCHED)) {
       long now = nanoTime.getAsLong();
       if (lastSignOfLife == null || held == Held.WATCHED) {
         lastSignOfLife = now;

@@ -13,6 +13,7 @@ import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.NoKindMatchException;
 import dev.restmapper.support.Clients;
 import dev.restmapper.support.Crds;
+import dev.restmapper.support.Heap;
 import dev.restmapper.support.Waits;
 import dev.restmapper.testing.DiscoveryMockExtension;
 import dev.restmapper.testing.DiscoveryMockServer;
@@ -109,12 +110,15 @@ class MappedClientTest {
     @Test
     void aClientHasOneDefaultMapperHoweverOftenItIsWrapped() {
       try (NamespacedKubernetesClient stock = server.createClient()) {
-        DynamicRestMapper first = MappedKubernetesClient.wrap(stock).mapper();
         for (int i = 0; i < 100; i++) {
+          if (i == 50) {
+            Heap.live();
+          }
           KubernetesClient each = i % 2 == 0 ? stock : stock.inNamespace("n" + i);
           assertThat(MappedKubernetesClient.wrap(each).supports("apps/v1", "Deployment")).isTrue();
         }
         assertThat(server.getDiscoveryRequestCount()).isEqualTo(2);
+        DynamicRestMapper first = MappedKubernetesClient.wrap(stock).mapper();
         RequestConfig tenant = new RequestConfigBuilder().withImpersonateUsername("tenant").build();
         Supplier<DynamicRestMapper> ofTenant =
             () ->
@@ -152,7 +156,11 @@ class MappedClientTest {
       assertThatThrownBy(
               client.resourceList(rival, Crds.object(API, "Widget", "test", "a"))::create)
           .hasMessageContainingAll("widgetry.example.com", "widgets.example.com has that kind");
-      assertThat(client.genericKubernetesResources(API, "Widget").list().getItems()).isEmpty();
+      var theirs = client.resource(Crds.object(API, "Widget", "test", "a"));
+      assertThat(theirs.get()).isNull();
+      theirs.create();
+      assertThat(client.resourceList(rival, theirs.item()).delete()).isEmpty();
+      assertThat(theirs.get()).isNotNull();
     }
 
     @Test

@@ -12,7 +12,8 @@ import org.junit.jupiter.api.Test;
 class RemovalCheckTest {
   private final FakeScheduler clock = new FakeScheduler(1);
   private boolean confirmed;
-  private final RemovalCheck check = new RemovalCheck(mapping -> confirmed, clock::nanoTime);
+  private final RemovalCheck check =
+      new RemovalCheck((mapping, watched) -> confirmed, clock::nanoTime);
 
   private void assertNotKnown(Held held) {
     assertThatThrownBy(() -> check.absent(held)).isInstanceOf(DiscoveryUnavailableException.class);

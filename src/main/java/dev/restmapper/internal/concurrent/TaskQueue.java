@@ -9,27 +9,27 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs tasks that seldom block, one after another on a thread of the cached pool, so that a burst
- * of them takes one thread. A task that does block keeps that thread, and the queue moves on to
- * another. Tasks must not throw.
+ * Runs tasks that seldom block on a thread of the cached pool, so that a burst of them takes one
+ * thread. While they do block, and so take more than a millisecond each, more threads join in.
+ * Tasks must not throw.
  */
 final class TaskQueue implements Executor {
-  private static final long STALL_NANOS = MILLISECONDS.toNanos(20);
+  private static final int CHECK_MILLIS = 20;
 
   private final SharedThreads threads;
 
   @GuardedBy("this")
   private final Queue<Runnable> queue = new ArrayDeque<>();
 
-  /** Stands for the thread that may take the next task; null while there is none. */
+  /** Whether a thread is on its way to the queue: none has found it empty since one was started. */
   @GuardedBy("this")
-  private @Nullable Object runner;
-
-  @GuardedBy("this")
-  private boolean moved;
+  private boolean served;
 
   @GuardedBy("this")
   private boolean checking;
+
+  @GuardedBy("this")
+  private int takenSinceCheck;
 
   TaskQueue(SharedThreads threads) {
     this.threads = threads;
@@ -38,45 +38,41 @@ final class TaskQueue implements Executor {
   @Override
   public synchronized void execute(Runnable task) {
     queue.add(task);
-    if (runner == null) {
-      startRunner();
+    if (!served) {
+      addThread();
     }
     if (!checking) {
       checkLater();
     }
   }
 
-  private synchronized void startRunner() {
-    Object own = new Object();
-    runner = own;
+  private synchronized void addThread() {
+    served = true;
     threads.cached.execute(
         () -> {
-          for (Runnable task = next(own); task != null; task = next(own)) {
+          for (Runnable task = next(); task != null; task = next()) {
             task.run();
           }
         });
   }
 
-  private synchronized @Nullable Runnable next(Object own) {
-    if (!own.equals(runner)) {
-      return null;
-    }
-    moved = true;
-    runner = queue.isEmpty() ? null : own;
+  private synchronized @Nullable Runnable next() {
+    takenSinceCheck++;
+    served = served && !queue.isEmpty();
     return queue.poll();
   }
 
   private synchronized void checkLater() {
     checking = true;
-    moved = false;
-    threads.schedule(STALL_NANOS, this::check);
+    takenSinceCheck = 0;
+    threads.schedule(MILLISECONDS.toNanos(CHECK_MILLIS), this::check);
   }
 
   private synchronized void check() {
     checking = false;
     if (!queue.isEmpty()) {
-      if (!moved) {
-        startRunner();
+      if (takenSinceCheck < CHECK_MILLIS) {
+        addThread();
       }
       checkLater();
     }

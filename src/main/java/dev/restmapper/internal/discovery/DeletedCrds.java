@@ -24,7 +24,7 @@ public final class DeletedCrds {
   private final Map<Crd, Long> reportedAt = new HashMap<>();
 
   @GuardedBy("this")
-  private final Map<GroupVersionResource, Boolean> confirmed = new BoundedMap<>(4096);
+  private final Map<GroupVersionResource, Evidence> removals = new BoundedMap<>(4096);
 
   public DeletedCrds(Scheduler clock) {
     this.clock = clock;
@@ -50,13 +50,18 @@ public final class DeletedCrds {
     return time != null && clock.nanoTime() - time < REPORT_NANOS;
   }
 
-  /** Notes a removal, and whether more than discovery speaks for it. */
-  synchronized void removed(RestMapping mapping, boolean isConfirmed) {
-    confirmed.put(mapping.gvr(), isConfirmed);
+  synchronized void removed(RestMapping mapping, Evidence evidence) {
+    removals.put(mapping.gvr(), evidence);
   }
 
-  /** Whether more than discovery speaks for the last removal of this mapping. */
-  public synchronized boolean isConfirmed(RestMapping removed) {
-    return confirmed.getOrDefault(removed.gvr(), false) || isReported(removed);
+  /**
+   * Whether more than discovery speaks for the last removal of a mapping. An APIService's kind has
+   * no CRD even while it is served, so a CRD's word does not count against a live watch.
+   */
+  public synchronized boolean isConfirmed(RestMapping removed, boolean hasLiveWatch) {
+    Evidence evidence = removals.get(removed.gvr());
+    return evidence == Evidence.REPORTED_DELETED
+        || isReported(removed)
+        || (evidence == Evidence.CRD_AGREES && !hasLiveWatch);
   }
 }

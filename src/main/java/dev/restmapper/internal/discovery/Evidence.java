@@ -19,9 +19,4 @@ enum Evidence {
   boolean discreditsDocument() {
     return this == CRD_SERVES_IT || this == READ_FAILED || this == VERSION_REGISTERED;
   }
-
-  /** Whether it shows, by way of etcd, that the mapping is gone. */
-  boolean confirmsDeletion() {
-    return this == REPORTED_DELETED || this == CRD_AGREES;
-  }
 }

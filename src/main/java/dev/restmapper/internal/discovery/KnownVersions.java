@@ -196,7 +196,7 @@ final class KnownVersions {
               gone ? "is removed" : "stays",
               evidence);
           if (gone) {
-            deleted.removed(mapping, holds.isMock() || evidence.confirmsDeletion());
+            deleted.removed(mapping, holds.isMock() ? Evidence.REPORTED_DELETED : evidence);
           }
         });
     if (listed == null && !known.isListed() && known.rule.believed().isEmpty()) {

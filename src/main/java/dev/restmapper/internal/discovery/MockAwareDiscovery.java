@@ -128,7 +128,7 @@ public final class MockAwareDiscovery {
               Set<RestMapping> gone = new HashSet<>(catalog.snapshot().mappings());
               catalog = catalogOf(crds);
               catalog.snapshot().mappings().forEach(gone::remove);
-              gone.forEach(mapping -> deleted.removed(mapping, true));
+              gone.forEach(mapping -> deleted.removed(mapping, Evidence.REPORTED_DELETED));
               // Nothing more can be proven here, but a miss still has to pay for the read.
               var unused = proofFor.apply(catalog);
               // With scripted replies every custom class is a miss, and a refusal would make tests

@@ -46,8 +46,10 @@ public abstract class MapperInternals {
   /**
    * Whether a mapping went because its CRD's deletion was reported or read from etcd. If not, a
    * server that is cut off from etcd may have caused its removal.
+   *
+   * @param hasLiveWatch whether the caller is still watching objects of the kind
    */
-  public abstract boolean isDeletionConfirmed(RestMapping removed);
+  public abstract boolean isDeletionConfirmed(RestMapping removed, boolean hasLiveWatch);
 
   /**
    * Runs a task now and after each read, until the result is run. This counts as first use.

@@ -95,17 +95,22 @@ final class MissBudget {
     return spent.containsKey(document);
   }
 
+  /** The document that was to prove a miss has had the kind after all, so its token comes back. */
+  void proofFoundIt(PendingLookup lookup, long now) {
+    refund(spent.remove(lookup.scope.proof()), now);
+  }
+
   /**
-   * Gives back the tokens that a read has not used up.
+   * Settles the tokens that were reserved and not spent. That of a caller who has given up is lost,
+   * or such callers could cause reads without limit.
    *
-   * @param fruitful the documents that had the kind after all
-   * @param wanted the documents of the misses that are left, whose turns have yet to come
+   * @param unneeded the documents whose tokens come back
+   * @param queued the documents whose misses go on waiting for their turns
    */
-  void readEnded(Set<GroupVersion> fruitful, Set<GroupVersion> wanted, long now) {
-    fruitful.forEach(document -> refund(spent.get(document), now));
+  void readEnded(Set<GroupVersion> unneeded, Set<GroupVersion> queued, long now) {
+    Sets.difference(unneeded, queued).forEach(document -> refund(reserved.get(document), now));
+    reserved.keySet().retainAll(queued);
     spent.clear();
-    List.copyOf(Sets.difference(reserved.keySet(), wanted))
-        .forEach(document -> refund(reserved.remove(document), now));
   }
 
   private static void refund(@Nullable Token token, long now) {

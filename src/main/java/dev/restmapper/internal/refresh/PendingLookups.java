@@ -291,20 +291,20 @@ final class PendingLookups {
     return new ProofRequest(followed || !misses.isEmpty(), documents, overdue);
   }
 
-  /** Notes the end of a read, and returns its number. */
-  long readEnded(Catalog catalog, long now) {
+  void readEnded(Catalog catalog, long now) {
     readsEnded++;
-    Set<GroupVersion> fruitful = new HashSet<>();
-    Set<GroupVersion> wanted = new HashSet<>();
+    Set<GroupVersion> unneeded = new HashSet<>();
+    Set<GroupVersion> queued = new HashSet<>();
     for (PendingLookup lookup : lookups) {
-      if (lookup.paidFor && !lookup.misses(catalog)) {
-        fruitful.add(lookup.scope.proof());
-      } else if (lookup.role == Role.PROVEN && !lookup.paidFor && lookup.misses(catalog)) {
-        wanted.add(lookup.scope.proof());
+      if (lookup.role == Role.PROVEN && !lookup.paidFor && lookup.misses(catalog)) {
+        queued.add(lookup.scope.proof());
+      } else if (lookup.paidFor && !lookup.misses(catalog)) {
+        budget.proofFoundIt(lookup, now);
+      } else if (lookup.role != Role.WAIT) {
+        unneeded.add(lookup.scope.proof());
       }
     }
-    budget.readEnded(fruitful, wanted, now);
-    return readsEnded;
+    budget.readEnded(unneeded, queued, now);
   }
 
   /** Removes the lookups that a new state ends. The others ask for their next read anew. */

@@ -144,6 +144,7 @@ public final class Reloader {
     synchronized (this) {
       if (pending.remove(lookup)) {
         pending.timeOut(lookup, state.last(), now());
+        setTimer();
       }
     }
     lookup.done().complete(null);
@@ -314,13 +315,13 @@ public final class Reloader {
   @GuardedBy("this")
   private List<PendingLookup> takeResult(ReadSchedule.Due read, long began, ReadResult result) {
     long now = now();
-    long number = pending.readEnded(result.catalog(), now);
+    pending.readEnded(result.catalog(), now);
     schedule.readEnded(read, began, result, now);
     written.readEnded(result, now);
     schedule.retryAt(written.nextTimeout());
     Set<String> undecided = new HashSet<>(written.unshownGroups());
     result.doubts().leaving().forEach(mapping -> undecided.add(mapping.gvk().group()));
-    publish(state.after(result, state.stale().after(number, undecided)));
+    publish(state.after(result, state.stale().after(pending.readsBegun(), undecided)));
     schedule.expect(expectedGroupsMissingFrom(state.last().catalog()));
     return pending.endAllThatCan(state, now);
   }
