@@ -186,6 +186,8 @@
           <showWarnings>true</showWarnings>
           <compilerArgs>
             <arg>-Xlint:all,-processing,-classfile,-try</arg>
+            <!-- The default links each concatenation when it first runs, which slows the first lookup. -->
+            <arg>-XDstringConcat=inline</arg>
           </compilerArgs>
         </configuration>
       </plugin>

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A kind in one version of its group.
@@ -83,5 +84,20 @@ public record GroupVersionKind(String group, String version, String kind) {
   @Override
   public String toString() {
     return apiVersion() + " " + kind;
+  }
+
+  // A record's own equals and hashCode go through method handles, which are slow until they are
+  // compiled, and the first read of discovery calls these for thousands of mappings.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof GroupVersionKind that
+        && kind.equals(that.kind)
+        && version.equals(that.version)
+        && group.equals(that.group);
+  }
+
+  @Override
+  public int hashCode() {
+    return (group.hashCode() * 31 + version.hashCode()) * 31 + kind.hashCode();
   }
 }

@@ -2,6 +2,8 @@ package dev.restmapper.mapping;
 
 import static java.util.Objects.requireNonNull;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A resource in one version of its group. In a partial lookup, an empty group or version is a
  * wildcard.
@@ -29,5 +31,19 @@ public record GroupVersionResource(String group, String version, String resource
   @Override
   public String toString() {
     return (Names.apiVersion(group, version) + " " + resource).stripLeading();
+  }
+
+  // Written out for the same reason as those of GroupVersionKind.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof GroupVersionResource that
+        && resource.equals(that.resource)
+        && version.equals(that.version)
+        && group.equals(that.group);
+  }
+
+  @Override
+  public int hashCode() {
+    return (group.hashCode() * 31 + version.hashCode()) * 31 + resource.hashCode();
   }
 }

@@ -10,7 +10,9 @@ import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.discovery.Completeness.State;
 import dev.restmapper.internal.kinds.BuiltInGroups;
 import dev.restmapper.internal.wire.GroupVersion;
+import dev.restmapper.internal.wire.JsonBodies;
 import dev.restmapper.internal.wire.ReadFailure;
+import dev.restmapper.internal.wire.Wire;
 import dev.restmapper.mapping.RestMapping;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -120,8 +122,13 @@ final class DiscoveryReader {
 
     private CompletableFuture<Void> readRoots() {
       coreWasRead = !rootsWereRead || scope.isAll() || (scope.includes("") && !core.isLegacy());
-      return takeRoots(coreWasRead ? List.of(core, named) : List.of(named))
-          .thenRun(() -> rootsWereRead = true);
+      CompletableFuture<Void> roots =
+          takeRoots(coreWasRead ? List.of(core, named) : List.of(named));
+      if (!rootsWereRead) {
+        // In a new JVM this is slow, and so is the HTTP client's first request, so they overlap.
+        JsonBodies.prepareFor(Wire.Root.class);
+      }
+      return roots.thenRun(() -> rootsWereRead = true);
     }
 
     /** Asks for the roots at once. If several fail, the longest {@code Retry-After} binds. */

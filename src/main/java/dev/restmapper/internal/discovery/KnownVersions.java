@@ -1,10 +1,9 @@
 package dev.restmapper.internal.discovery;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.kinds.BuiltInGroups;
@@ -294,10 +293,10 @@ final class KnownVersions {
     List<Known> doubted = all().filter(Known::isDoubted).toList();
     long elapsed = clock.nanoTime() - readBegan;
     return new ReadResult.Doubts(
-        doubted.stream().map(known -> known.where.group()).collect(toImmutableSet()),
+        doubted.stream().map(known -> known.where.group()).collect(toSet()),
         doubted.stream()
             .flatMap(known -> known.rule.leavingAt(readBegan).stream())
-            .collect(toImmutableSet()),
+            .collect(toSet()),
         doubted.stream()
             .flatMapToLong(known -> known.rule.nanosUntilDeadlines(readBegan))
             .map(nanos -> nanos - elapsed)
@@ -310,7 +309,7 @@ final class KnownVersions {
       List<RestMapping> mappings = new ArrayList<>(catalog.snapshot().mappings().size());
       Map<GroupVersion, Throwable> failures = new LinkedHashMap<>();
       ImmutableSet.Builder<String> groups = ImmutableSet.builder();
-      for (Known known : Iterables.concat(core.values(), named.values())) {
+      for (Known known : all().toList()) {
         mappings.addAll(known.rule.believed());
         groups.add(known.where.group());
         Throwable failure =

@@ -3,7 +3,6 @@ package dev.restmapper.internal.refresh;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import com.google.common.collect.Sets;
 import dev.restmapper.internal.concurrent.BoundedMap;
 import dev.restmapper.internal.concurrent.TokenBucket;
 import dev.restmapper.internal.wire.GroupVersion;
@@ -108,7 +107,9 @@ final class MissBudget {
    * @param queued the documents whose misses go on waiting for their turns
    */
   void readEnded(Set<GroupVersion> unneeded, Set<GroupVersion> queued, long now) {
-    Sets.difference(unneeded, queued).forEach(document -> refund(reserved.get(document), now));
+    for (GroupVersion document : unneeded) {
+      refund(queued.contains(document) ? null : reserved.get(document), now);
+    }
     reserved.keySet().retainAll(queued);
     spent.clear();
   }

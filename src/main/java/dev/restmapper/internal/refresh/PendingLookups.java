@@ -1,8 +1,8 @@
 package dev.restmapper.internal.refresh;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Sets;
 import dev.restmapper.internal.discovery.Catalog;
@@ -285,9 +285,7 @@ final class PendingLookups {
       }
     }
     Set<RestMapping> overdue =
-        lookups.stream()
-            .flatMap(lookup -> written.overdueFor(lookup, now))
-            .collect(toImmutableSet());
+        lookups.stream().flatMap(lookup -> written.overdueFor(lookup, now)).collect(toSet());
     return new ProofRequest(followed || !misses.isEmpty(), documents, overdue);
   }
 

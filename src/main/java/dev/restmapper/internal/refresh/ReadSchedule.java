@@ -2,7 +2,6 @@ package dev.restmapper.internal.refresh;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.common.math.LongMath;
 import com.google.common.primitives.Longs;
@@ -163,8 +162,8 @@ final class ReadSchedule {
   /** Notes that a read begins, which serves everything that is due by now. */
   Due readBegins(long now) {
     request(Cause.AWAIT, nextReadForExpected());
-    List<Cause> causes =
-        new ArrayList<>(Maps.filterValues(requested, time -> time <= now).keySet());
+    List<Cause> causes = new ArrayList<>(requested.keySet());
+    causes.removeIf(cause -> !isRequested(cause, now));
     List<ReadScope> scopes = new ArrayList<>(List.of(unread, ReadScope.groups(expectedGroups)));
     if (nextRecheck() <= now) {
       causes.add(rechecks.cause());

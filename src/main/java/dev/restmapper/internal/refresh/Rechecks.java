@@ -2,13 +2,11 @@ package dev.restmapper.internal.refresh;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import com.google.common.collect.ImmutableList;
+import com.google.common.primitives.Longs;
 import dev.restmapper.internal.concurrent.TokenBucket;
 import dev.restmapper.internal.discovery.ReadScope;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,12 +20,9 @@ final class Rechecks {
   /**
    * Four come within a second; the last is past the 5 s that several servers take to list a CRD.
    */
-  private static final ImmutableList<Long> AFTER_WINDOW_NANOS =
-      Stream.of(50, 150, 400, 850, 2400, 6400)
-          .map(MILLISECONDS::toNanos)
-          .collect(ImmutableList.toImmutableList());
+  private static final long[] AFTER_WINDOW_MILLIS = {50, 150, 400, 850, 2400, 6400};
 
-  private static final long SERIES_NANOS = Collections.max(AFTER_WINDOW_NANOS);
+  private static final long SERIES_NANOS = MILLISECONDS.toNanos(Longs.max(AFTER_WINDOW_MILLIS));
 
   /**
    * The first few reads of a burst come at once, and the later ones 100 ms apart. Re-checks count
@@ -71,9 +66,10 @@ final class Rechecks {
     if (isWindowOpen()) {
       return Math.max(windowEnd, restEnd);
     }
-    for (long offset : AFTER_WINDOW_NANOS) {
-      if (seriesStart + offset > lastRead) {
-        return Math.max(seriesStart + offset, restEnd);
+    for (long millis : AFTER_WINDOW_MILLIS) {
+      long time = seriesStart + MILLISECONDS.toNanos(millis);
+      if (time > lastRead) {
+        return Math.max(time, restEnd);
       }
     }
     return ReadSchedule.NEVER;

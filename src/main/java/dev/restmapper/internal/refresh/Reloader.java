@@ -1,6 +1,6 @@
 package dev.restmapper.internal.refresh;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.restmapper.internal.concurrent.Futures;
@@ -237,7 +237,7 @@ public final class Reloader {
     return expected.values().stream()
         .filter(kind -> PendingLookup.hitsOf(in -> in.snapshot().find(kind), catalog).isEmpty())
         .map(GroupVersionKind::group)
-        .collect(toImmutableSet());
+        .collect(toSet());
   }
 
   @GuardedBy("this")

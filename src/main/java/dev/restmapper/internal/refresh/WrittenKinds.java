@@ -1,8 +1,8 @@
 package dev.restmapper.internal.refresh;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.stream.Collectors.toSet;
 
 import dev.restmapper.internal.discovery.Catalog;
 import dev.restmapper.internal.discovery.ReadResult;
@@ -166,7 +166,7 @@ final class WrittenKinds {
   }
 
   Set<String> unshownGroups() {
-    return unshown.stream().map(write -> write.where.group()).collect(toImmutableSet());
+    return unshown.stream().map(write -> write.where.group()).collect(toSet());
   }
 
   /** When lookups next stop waiting for a write that is not shown. */

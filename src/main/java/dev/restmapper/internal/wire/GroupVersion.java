@@ -67,4 +67,17 @@ public record GroupVersion(String group, String version) {
   public String toString() {
     return isCore() || isWholeGroup() ? group + version : group + "/" + version;
   }
+
+  // Written out for the same reason as those of GroupVersionKind.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof GroupVersion that
+        && version.equals(that.version)
+        && group.equals(that.group);
+  }
+
+  @Override
+  public int hashCode() {
+    return group.hashCode() * 31 + version.hashCode();
+  }
 }

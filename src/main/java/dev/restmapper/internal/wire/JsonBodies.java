@@ -23,6 +23,13 @@ public final class JsonBodies {
   private JsonBodies() {}
 
   /**
+   * Has Jackson load its classes and study a type now, so that the first document need not wait.
+   */
+  public static void prepareFor(Class<?> type) {
+    JSON.unmarshal("{}", type);
+  }
+
+  /**
    * Parses a JSON object.
    *
    * @param source where it came from, such as {@code GET /apis}, for the error
