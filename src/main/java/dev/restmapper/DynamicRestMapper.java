@@ -324,7 +324,7 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
 
   /**
    * Says that a group is changing; call it from your own CRD informer. It returns at once. Lookups
-   * in that group wait for one later read, and six re-checks follow over about six seconds. Calls
+   * in that group wait for one later read, and a few more follow in case discovery lags. Calls
    * close together share those reads.
    *
    * @param group the API group; {@code ""} is the core group
@@ -349,8 +349,8 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
   }
 
   /**
-   * Waits for a kind to be served. All waits share their reads, which start 100 ms apart and slow
-   * to one in 5 s. Cancel the future to stop waiting.
+   * Waits for a kind to be served. All waits share their reads, which slow down to one in 5 s.
+   * Cancel the future to stop waiting.
    *
    * @param gvk the kind
    * @param timeout how long to wait
@@ -460,7 +460,7 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
 
     /**
      * Sets the longest that a lookup waits for discovery. The default is 10 s. A request gets as
-     * long, and at least 5 s; one for a single group or CRD gets two fifths of that.
+     * long, and at least 5 s; one for a single group or CRD gets less.
      *
      * @param timeout the longest wait
      * @return this builder

@@ -40,7 +40,7 @@ public final class MapperStatus {
     return totals.misses();
   }
 
-  /** {@return how many of those misses the reload limit refused} */
+  /** {@return how many of those misses the reload limit refused, or made wait their turn} */
   public long throttledMisses() {
     return totals.throttledMisses();
   }

@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.mapping.DiscoverySnapshot;
@@ -192,9 +193,9 @@ class ReloadOnMissTest extends SimulatedTest {
     server.aggregated = aggregated;
     DynamicRestMapper mapper = warm();
     for (int tick = 1; tick <= 1200; tick++) {
-      assertThat(mapper.find(WIDGET.gvk())).isEmpty();
       clock.advance(50);
-      if (tick % 100 == 0) {
+      assertThat(mapper.find(WIDGET.gvk())).isEmpty();
+      if (tick % 99 == 0) {
         RestMapping installed = kind("apps", "v1", "Newcomer" + tick);
         server.served.add(installed);
         assertThat(mapper.find(installed.gvk())).contains(installed);
@@ -261,18 +262,23 @@ class ReloadOnMissTest extends SimulatedTest {
     assertThat(clock.millis()).isZero();
   }
 
+  /**
+   * The reloader puts each waiting lookup to each snapshot under its lock, and reads no message.
+   */
   @Test
-  void suggestionsAreWorkedOutByTheCallerAndNotDuringARead() {
-    IntStream.range(0, 3000).forEach(i -> server.served.add(kind("apps", "v1", "Thing" + i)));
+  void suggestionsAreWorkedOutOnlyWhenAMessageIsRead() {
+    IntStream.range(0, 10_000).forEach(i -> server.served.add(kind("apps", "v1", "Thing" + i)));
     DiscoverySnapshot snapshot = DiscoverySnapshot.of(server.served);
     var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
     Supplier<NoMatchException> miss =
-        () -> catchThrowableOfType(NoMatchException.class, () -> snapshot.resolve("thnig7s"));
-    assertThat(miss.get()).hasMessageContaining("thing7s");
-    long before = threads.getCurrentThreadAllocatedBytes();
+        () -> assertThrows(NoMatchException.class, () -> snapshot.mappingFor("apps/v1", "Thnig7"));
+    assertThat(miss.get()).hasMessageContaining("Thing7");
+    long start = threads.getCurrentThreadAllocatedBytes();
     NoMatchException unread = miss.get();
-    assertThat(threads.getCurrentThreadAllocatedBytes() - before).as("bytes").isLessThan(30_000);
-    assertThat(unread).hasMessageContaining("thing7s");
+    long thrown = threads.getCurrentThreadAllocatedBytes();
+    String message = unread.getMessage();
+    assertThat(threads.getCurrentThreadAllocatedBytes() - thrown).isGreaterThan(thrown - start);
+    assertThat(message).contains("Thing7");
   }
 
   @Test

@@ -131,6 +131,7 @@ class ScopeIT {
                         .getItems());
             case "informer" -> {
               try (var informer = typed.inform()) {
+                Waits.until(() -> names(informer.getStore().list()).contains("ours"));
                 yield names(informer.getStore().list());
               }
             }

@@ -8,11 +8,13 @@ import dev.restmapper.client.MappedKubernetesClient;
 import dev.restmapper.josdk.DependentOperators.SecretAfterAccount;
 import dev.restmapper.josdk.DependentOperators.SecretAfterWidget;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
+import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.support.Clients;
 import dev.restmapper.support.Crds;
 import dev.restmapper.support.KubeApiServer;
 import dev.restmapper.support.LoopbackServer;
 import dev.restmapper.support.Waits;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.BasicBuilder;
 import io.fabric8.kubernetes.client.http.HttpRequest;
@@ -122,10 +124,15 @@ class FalseAbsenceIT {
   @ParameterizedTest
   @ValueSource(ints = {429, 503})
   void oneFailureInTheFirstReadHidesNoSecondary(int code) {
-    SourceOperator.putWidget(admin, Widget.crd("widgets"), "w", shop);
-    try (var operator = start(SourceOperator.typed(), clientAfterOneBadRead("/api", code))) {
-      operator.awaitSeen("shop", List.of("w"));
-      assertThat(operator.everSeen).containsOnly(List.of("w"));
+    GenericKubernetesResource account = Crds.object("v1", "ServiceAccount", user, "a");
+    account.addOwnerReference(shop);
+    admin.resource(account).create();
+    var source =
+        new SourceOperator(
+            context -> DynamicEventSource.builder(GroupVersionKind.of(account), context).build());
+    try (var operator = start(source, clientAfterOneBadRead("/apis", code))) {
+      operator.awaitSeen("shop", List.of("a"));
+      assertThat(operator.everSeen).containsOnly(List.of("a"));
     }
   }
 

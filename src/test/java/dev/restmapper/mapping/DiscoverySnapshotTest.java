@@ -17,6 +17,10 @@ import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -85,6 +89,17 @@ class DiscoverySnapshotTest {
     assertThatNullPointerException().isThrownBy(() -> CLUSTER.mappingFor("v1", null));
     assertThatNullPointerException().isThrownBy(() -> CLUSTER.find((GroupVersionKind) null));
     assertThatNullPointerException().isThrownBy(() -> CLUSTER.resolve(null));
+  }
+
+  @Test
+  void aMissKeepsItsMessageWhenItIsSerialized() throws Exception {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (var out = new ObjectOutputStream(bytes)) {
+      out.writeObject(catchThrowable(() -> CLUSTER.resolve("absent")));
+    }
+    try (var in = new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray()))) {
+      assertThat((Throwable) in.readObject()).hasMessageStartingWith("No resource matches");
+    }
   }
 
   @Test

@@ -210,11 +210,13 @@ final class PendingLookups {
     long by = miss.role == Role.PROVEN ? Math.max(now, miss.calledAt + miss.timeoutNanos) : now;
     long turn = free ? now : budget.reserve(miss, now, by);
     schedule.request(Cause.MISS, turn);
+    if (turn == ReadSchedule.NEVER || (turn > now && !fresh)) {
+      history.countThrottledMiss();
+    }
     return turn != ReadSchedule.NEVER;
   }
 
   private boolean refuse(PendingLookup miss, ReadResult last, long now) {
-    history.countThrottledMiss();
     miss.retryAfter = Duration.ofNanos(budget.nanosUntilToken(miss, now));
     return miss.role == Role.PROVEN
         ? miss.endWith(last.catalog(), new ReadFailure("the reload limit allows no read in time"))

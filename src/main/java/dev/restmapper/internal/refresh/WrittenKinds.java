@@ -89,6 +89,9 @@ final class WrittenKinds {
 
   void add(String name, GroupVersion where, List<RestMapping> mappings, ReadResult last, long now) {
     remove(name);
+    // A mapper that nobody uses makes no reads, which would otherwise do this.
+    byName.values().removeIf(old -> now - old.time >= TIMEOUT_NANOS);
+    unshown.removeIf(old -> now - old.time >= TIMEOUT_NANOS);
     Write write = new Write(where, mappings, now);
     byName.put(name, write);
     if (!write.isShownIn(last)) {
