@@ -62,18 +62,18 @@ final class BackgroundWork {
           @Override
           public void written(String group, String plural) {
             deletedCrds.written(group, plural);
-            reloader.watchSaw(group);
+            reloader.watchSaw(group, plural, true);
           }
 
           @Override
           public void deleted(String group, String plural) {
             deletedCrds.deleted(group, plural);
-            reloader.watchSaw(group);
+            reloader.watchSaw(group, plural, false);
           }
 
           @Override
           public void resumed() {
-            reloader.watchSaw(null);
+            reloader.watchResumed();
           }
 
           @Override

@@ -69,7 +69,7 @@ class HighAvailabilityIT {
         doomed = next;
       }
       operators.assertNoFalseAbsence(
-          "Rolling restart, " + turn + ", health check " + healthCheck, 20);
+          "Rolling restart, " + turn + ", health check " + healthCheck, 10);
     }
   }
 
@@ -138,7 +138,7 @@ class HighAvailabilityIT {
                 () -> last.admin().getApiResources(doomed.getSpec().getGroup() + "/v1") == null);
           });
       assertThat(mirror.removed).doesNotContain(mapping);
-      operators.assertNoFalseAbsence("One server cut off from etcd, " + turn, 20);
+      operators.assertNoFalseAbsence("One server cut off from etcd, " + turn, 10);
     } finally {
       plane.cutOffLast(false);
     }

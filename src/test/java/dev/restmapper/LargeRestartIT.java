@@ -33,7 +33,7 @@ class LargeRestartIT {
         oversubscribed(server::awaitReady);
         operators.seeDeletion(server, doomed);
       }
-      operators.assertNoFalseAbsence("Restarts with 1,200 CRDs", 50);
+      operators.assertNoFalseAbsence("Restarts with 1,200 CRDs", 25);
     }
   }
 

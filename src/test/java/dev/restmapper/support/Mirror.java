@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
 public final class Mirror implements Consumer<MappingChange> {
   public final List<RestMapping> removed = new CopyOnWriteArrayList<>();
   private final Map<GroupVersionResource, RestMapping> mappings = new HashMap<>();
-  private final Map<String, Long> firstRemovals = new HashMap<>();
+  private final Map<String, Long> lastRemovals = new HashMap<>();
   private final ListMultimap<String, String> history = ArrayListMultimap.create();
 
   public static Mirror of(DynamicRestMapper mapper) {
@@ -38,7 +38,7 @@ public final class Mirror implements Consumer<MappingChange> {
   @Override
   public synchronized void accept(MappingChange change) {
     removed.addAll(change.removed());
-    change.removed().forEach(m -> firstRemovals.putIfAbsent(m.gvk().group(), System.nanoTime()));
+    change.removed().forEach(m -> lastRemovals.put(m.gvk().group(), System.nanoTime()));
     change.removed().forEach(m -> mappings.remove(m.gvr()));
     Iterables.concat(change.added(), change.changed()).forEach(m -> mappings.put(m.gvr(), m));
     change.removed().forEach(m -> note("-", m.gvr()));
@@ -55,9 +55,9 @@ public final class Mirror implements Consumer<MappingChange> {
     return List.copyOf(history.get(group));
   }
 
-  /** The {@code nanoTime} at which it first heard of a removal in this group. */
-  public synchronized long firstRemovalOf(String group) {
-    return firstRemovals.get(group);
+  /** The {@code nanoTime} at which it last heard of a removal in this group. */
+  public synchronized long lastRemovalOf(String group) {
+    return lastRemovals.get(group);
   }
 
   /** Waits until the mappings of the groups that end with this are those of the CRDs. */

@@ -202,7 +202,7 @@ public final class Operators implements AutoCloseable {
 
   private static long millisUntilRemoval(Mirror mirror, String group, long since, Duration limit) {
     mirror.awaitExactly(group);
-    long millis = Math.max(0, NANOSECONDS.toMillis(mirror.firstRemovalOf(group) - since));
+    long millis = Math.max(0, NANOSECONDS.toMillis(mirror.lastRemovalOf(group) - since));
     assertThat(millis).as("ms until a deletion was seen").isLessThanOrEqualTo(limit.toMillis());
     return millis;
   }

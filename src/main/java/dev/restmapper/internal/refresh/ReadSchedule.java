@@ -62,7 +62,7 @@ final class ReadSchedule {
   /** The groups of the expected kinds that the snapshot lacks. Every read covers them. */
   private Set<String> expectedGroups = Set.of();
 
-  /** What the last read was to cover, if it failed. */
+  /** What the next read has to cover because the last one has failed or left it open. */
   private ReadScope unread = ReadScope.NONE;
 
   ReadSchedule(Scheduler scheduler, long pollNanos) {
@@ -95,6 +95,14 @@ final class ReadSchedule {
 
   void retryAt(long time) {
     nextRetry = Math.min(nextRetry, time);
+  }
+
+  /** Has these groups read again after the longest gap, or by any read that comes sooner. */
+  void readAgainLater(Set<String> groups, long now) {
+    if (!groups.isEmpty()) {
+      unread = ReadScope.union(List.of(unread, ReadScope.groups(groups)));
+      retryAt(now + MAX_GAP.toNanos());
+    }
   }
 
   void expect(Set<String> groups) {

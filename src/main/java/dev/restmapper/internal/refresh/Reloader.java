@@ -65,6 +65,9 @@ public final class Reloader {
   private final WrittenKinds written;
 
   @GuardedBy("this")
+  private final CrdEvents events = new CrdEvents();
+
+  @GuardedBy("this")
   private final Map<Object, GroupVersionKind> expected = new HashMap<>();
 
   @GuardedBy("this")
@@ -201,9 +204,16 @@ public final class Reloader {
     return written.refusalFor(lookup, now());
   }
 
-  /** The CRD watch has seen a group change, or is connected and may have missed any if null. */
-  public synchronized void watchSaw(@Nullable String group) {
+  /** The CRD watch has seen a CRD written or deleted. */
+  public synchronized void watchSaw(String group, String plural, boolean exists) {
+    events.saw(group, plural, exists, now());
     schedule.hint(Cause.WATCH, group, now());
+    setTimer();
+  }
+
+  /** The CRD watch has started or is back after an outage, so anything may have changed. */
+  public synchronized void watchResumed() {
+    schedule.hint(Cause.WATCH, null, now());
     setTimer();
   }
 
@@ -319,6 +329,9 @@ public final class Reloader {
     schedule.readEnded(read, began, result, now);
     written.readEnded(result, now);
     schedule.retryAt(written.nextTimeout());
+    if (!events.isEmpty()) {
+      schedule.readAgainLater(events.groupsAtOddsWith(result.catalog().snapshot(), now), now);
+    }
     Set<String> undecided = new HashSet<>(written.unshownGroups());
     result.doubts().leaving().forEach(mapping -> undecided.add(mapping.gvk().group()));
     publish(state.after(result, state.stale().after(pending.readsBegun(), undecided)));
