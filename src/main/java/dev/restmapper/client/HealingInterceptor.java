@@ -24,8 +24,6 @@ import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.regex.Pattern;
@@ -49,9 +47,12 @@ final class HealingInterceptor implements Interceptor {
   private final Map<GroupVersionResource, String> hints =
       Collections.synchronizedMap(new BoundedMap<>(64));
 
-  /** The requests that got a 404. fabric8 does not tell the consumer of a body its status. */
-  private final Set<HttpRequest> notFound =
-      Collections.newSetFromMap(Collections.synchronizedMap(new WeakHashMap<>()));
+  /**
+   * When each path last gave a 404. fabric8 does not tell the consumer of a body its status, and
+   * with OkHttp a response does not even have the request object that the consumer was shown.
+   */
+  private final Map<ApiPath, Long> lastNotFound =
+      Collections.synchronizedMap(new BoundedMap<>(1024));
 
   HealingInterceptor(BaseClient client, DynamicRestMapper mapper) {
     pathPrefix = CharMatcher.is('/').trimTrailingFrom(client.getMasterUrl().getPath());
@@ -78,16 +79,18 @@ final class HealingInterceptor implements Interceptor {
     if (path == null) {
       return caller;
     }
+    long sentAt = System.nanoTime();
     return DefinitionWrites.isOne(request, path)
         ? new BodyTap(
             caller, MAX_DEFINITION_BYTES, body -> writes.accept(request, path, body) ? body : null)
-        : new BodyTap(
-            caller,
-            MAX_NOT_FOUND_BYTES,
-            body -> notFound.contains(request) ? inspect(path, body) : body);
+        : new BodyTap(caller, MAX_NOT_FOUND_BYTES, body -> inspect(path, sentAt, body));
   }
 
-  private @Nullable String inspect(ApiPath path, String body) {
+  private @Nullable String inspect(ApiPath path, long sentAt, String body) {
+    Long notFoundAt = lastNotFound.get(path);
+    if (notFoundAt == null || notFoundAt - sentAt < 0) {
+      return body;
+    }
     if (!NotFoundBodies.meansNotServed(body, serialization)) {
       return null;
     }
@@ -116,7 +119,7 @@ final class HealingInterceptor implements Interceptor {
       BasicBuilder builder, HttpResponse<?> response, RequestTags tags) {
     ApiPath path = response.code() == 404 ? resourcePath(response.request()) : null;
     if (path != null) {
-      notFound.add(response.request());
+      lastNotFound.put(path, System.nanoTime());
     }
     if (path != null && !path.named() && !(response.body() instanceof AsyncBody)) {
       // A refused WebSocket has no body to look at, but a watch never names an object.
