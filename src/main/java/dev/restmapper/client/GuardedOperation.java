@@ -59,6 +59,13 @@ final class GuardedOperation<T extends HasMetadata, L extends KubernetesResource
         && Selection.isName(nullToEmpty(item.getMetadata().getName()).strip());
   }
 
+  static void checkMayDelete(@Nullable Object item) {
+    if (item instanceof HasMetadata object && !hasUsableName(object)) {
+      throw new KubernetesClientException(
+          "Cannot delete a " + Text.oneLine(nullToEmpty(object.getKind())) + " that has no name");
+    }
+  }
+
   @Override
   public GuardedOperation<T, L> newInstance(OperationContext next) {
     return new GuardedOperation<>(next, rdc, type, listType, scopeFrom, mapper);
@@ -66,10 +73,7 @@ final class GuardedOperation<T extends HasMetadata, L extends KubernetesResource
 
   @Override
   public List<StatusDetails> delete() {
-    if (context.getItem() instanceof HasMetadata item && !hasUsableName(item)) {
-      throw new KubernetesClientException(
-          "Cannot delete a " + Text.oneLine(nullToEmpty(getKind())) + " that has no name");
-    }
+    checkMayDelete(context.getItem());
     boolean meantOneNamespace =
         !isNullOrEmpty(namespace)
             && (Namespaced.class.isAssignableFrom(type) || !context.isDefaultNamespace());

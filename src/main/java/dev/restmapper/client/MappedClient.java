@@ -11,17 +11,33 @@ import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.KubernetesResourceList;
 import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodList;
+import io.fabric8.kubernetes.api.model.ReplicationController;
+import io.fabric8.kubernetes.api.model.ReplicationControllerList;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.ServiceAccount;
+import io.fabric8.kubernetes.api.model.ServiceAccountList;
+import io.fabric8.kubernetes.api.model.ServiceList;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.AppsAPIGroupDSL;
+import io.fabric8.kubernetes.client.dsl.BatchAPIGroupDSL;
+import io.fabric8.kubernetes.client.dsl.ExtensionsAPIGroupDSL;
 import io.fabric8.kubernetes.client.dsl.MixedOperation;
 import io.fabric8.kubernetes.client.dsl.NamespaceListVisitFromServerGetDeleteRecreateWaitApplicable;
 import io.fabric8.kubernetes.client.dsl.NamespaceableResource;
+import io.fabric8.kubernetes.client.dsl.PodResource;
 import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.dsl.RollableScalableResource;
+import io.fabric8.kubernetes.client.dsl.ServiceAccountResource;
+import io.fabric8.kubernetes.client.dsl.ServiceResource;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.fabric8.kubernetes.client.dsl.internal.HasMetadataOperation;
 import io.fabric8.kubernetes.client.dsl.internal.HasMetadataOperationsImpl;
 import io.fabric8.kubernetes.client.dsl.internal.NamespaceVisitFromServerGetWatchDeleteRecreateWaitApplicableListImpl;
 import io.fabric8.kubernetes.client.dsl.internal.OperationContext;
 import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.http.Interceptor;
 import io.fabric8.kubernetes.client.impl.BaseClient;
 import io.fabric8.kubernetes.client.impl.KubernetesClientImpl;
 import io.fabric8.kubernetes.client.impl.NamespaceableResourceAdapter;
@@ -113,6 +129,13 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
     return router;
   }
 
+  /** A copy whose requests pass one more interceptor. */
+  MappedClient with(Interceptor interceptor) {
+    HttpClient http =
+        httpClient.newBuilder().addOrReplaceInterceptor("restmapper-guard", interceptor).build();
+    return new MappedClient(this, router, owners, http);
+  }
+
   @Override
   protected MappedClient copy() {
     return new MappedClient(this, router, owners, httpClient);
@@ -173,16 +196,61 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
       MixedOperation<T, L, R> resources(Class<T> type, Class<L> listType, Class<R> resourceType) {
     MixedOperation<T, L, R> stock = super.resources(type, listType, resourceType);
     if (!isPlain(stock)) {
-      return stock;
+      return special(stock);
     }
     router.checkNotRefused(type);
     return (MixedOperation<T, L, R>)
         guarded((HasMetadataOperation<T, L, ?>) stock, router.correction(type));
   }
 
-  /** A fabric8 extension can register operations of its own for a class; those are left alone. */
+  /** A fabric8 extension can register operations of its own for a class; those are not replaced. */
   private static boolean isPlain(Object operation) {
     return operation.getClass() == HasMetadataOperationsImpl.class;
+  }
+
+  private <T, L, R extends Resource<T>> MixedOperation<T, L, R> special(
+      MixedOperation<T, L, R> stock) {
+    return SpecialOperations.guard(MixedOperation.class, stock, this);
+  }
+
+  @Override
+  public MixedOperation<Pod, PodList, PodResource> pods() {
+    return special(super.pods());
+  }
+
+  @Override
+  public MixedOperation<Service, ServiceList, ServiceResource<Service>> services() {
+    return special(super.services());
+  }
+
+  @Override
+  public MixedOperation<ServiceAccount, ServiceAccountList, ServiceAccountResource>
+      serviceAccounts() {
+    return special(super.serviceAccounts());
+  }
+
+  @Override
+  public MixedOperation<
+          ReplicationController,
+          ReplicationControllerList,
+          RollableScalableResource<ReplicationController>>
+      replicationControllers() {
+    return special(super.replicationControllers());
+  }
+
+  @Override
+  public AppsAPIGroupDSL apps() {
+    return SpecialOperations.guard(AppsAPIGroupDSL.class, super.apps(), this);
+  }
+
+  @Override
+  public BatchAPIGroupDSL batch() {
+    return SpecialOperations.guard(BatchAPIGroupDSL.class, super.batch(), this);
+  }
+
+  @Override
+  public ExtensionsAPIGroupDSL extensions() {
+    return SpecialOperations.guard(ExtensionsAPIGroupDSL.class, super.extensions(), this);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.restmapper.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -19,8 +20,18 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.ReplicationController;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.ServiceAccount;
+import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import io.fabric8.kubernetes.api.model.batch.v1.JobBuilder;
+import io.fabric8.kubernetes.api.model.certificates.v1.CertificateSigningRequest;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -30,6 +41,8 @@ import io.fabric8.kubernetes.client.WatcherException;
 import io.fabric8.kubernetes.client.dsl.NonNamespaceOperation;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -186,6 +199,49 @@ class ScopeIT {
             () -> client.resourceList(map).resources().forEach(each -> each.delete()))
         .forEach(delete -> assertThatThrownBy(delete::run).hasMessageContaining("has no name"));
     assertThat(requests).noneMatch(request -> request.startsWith("DELETE"));
+  }
+
+  @Test
+  @SuppressWarnings("deprecation") // Programs still pass items to delete.
+  void norIsItByAnOperationThatHasItsOwnClassInFabric8() {
+    ObjectMeta generated = new ObjectMetaBuilder().withGenerateName("x").withNamespace("a").build();
+    ServiceAccount account = new ServiceAccountBuilder().withMetadata(generated).build();
+    ServiceAccount created = client.serviceAccounts().resource(account).create();
+    Pod pod = new PodBuilder().withMetadata(generated).build();
+    Job job = new JobBuilder().withMetadata(generated).build();
+    InputStream file = new ByteArrayInputStream("apiVersion: v1\nkind: Pod".getBytes(UTF_8));
+    Stream.<Runnable>of(
+            client.serviceAccounts().resource(account)::delete,
+            client.pods().resource(pod)::delete,
+            client.pods().inNamespace("a").resource(pod).withGracePeriod(0)::delete,
+            client.pods().inAnyNamespace().resource(pod).withTimeoutInMillis(10)::delete,
+            client.inNamespace("a").pods().load(file)::delete,
+            () -> client.pods().delete(pod),
+            () -> client.pods().dryRun(false).delete(pod),
+            () -> client.serviceAccounts().delete(List.of(created, account)),
+            client.resources(Pod.class).resource(pod)::delete,
+            client.services().resource(new Service())::delete,
+            client.replicationControllers().resource(new ReplicationController())::delete,
+            client.apps().deployments().inNamespace("a").resource(new Deployment())::delete,
+            client.apps().statefulSets().resource(new StatefulSet())::delete,
+            client.batch().v1().jobs().resource(job)::delete,
+            client.extensions().jobs().resource(job)::delete,
+            client
+                    .certificates()
+                    .v1()
+                    .certificateSigningRequests()
+                    .resource(new CertificateSigningRequest())
+                ::delete)
+        .forEach(
+            delete ->
+                assertThatThrownBy(delete::run)
+                    .isInstanceOf(KubernetesClientException.class)
+                    .hasMessageContaining("has no name"));
+
+    assertThat(client.serviceAccounts().resource(created).delete()).hasSize(1);
+    client.serviceAccounts().resource(account).create();
+    client.serviceAccounts().inNamespace("a").delete();
+    assertThat(other.serviceAccounts().inNamespace("a").list().getItems()).isEmpty();
   }
 
   @Test
