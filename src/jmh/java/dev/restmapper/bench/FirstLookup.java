@@ -19,13 +19,14 @@ import java.nio.file.Path;
 final class FirstLookup {
   private FirstLookup() {}
 
-  static String measure() throws Exception {
-    try (Cluster cluster = new Cluster(3000).withLegacyVersions()) {
+  static String measure(int crds) throws Exception {
+    try (Cluster cluster = new Cluster(crds).withLegacyVersions()) {
       RestMapping kind = Iterables.getLast(cluster.mappings);
       return Pairs.compare(
-          "Wrap and first lookup in a new JVM, against stock's first lookup",
+          "Wrap and first lookup in a new JVM at %d CRDs, against stock's first lookup"
+              .formatted(crds),
           2,
-          15,
+          21,
           () -> inNewJvm("wrapped", cluster, kind),
           () -> inNewJvm("stock", cluster, kind));
     }

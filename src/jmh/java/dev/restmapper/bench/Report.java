@@ -38,7 +38,8 @@ public final class Report {
       report.lines.addAll(LoadRatios.measure());
     }
     if (wanted.test("start")) {
-      report.lines.add(FirstLookup.measure());
+      report.lines.add(FirstLookup.measure(3000));
+      report.lines.add(FirstLookup.measure(300));
     }
     if (wanted.test("mock")) {
       report.lines.addAll(MockStart.measure());
