@@ -214,7 +214,7 @@ class ScopeIT {
             client.serviceAccounts().resource(account)::delete,
             client.pods().resource(pod)::delete,
             client.pods().inNamespace("a").resource(pod).withGracePeriod(0)::delete,
-            client.pods().inAnyNamespace().resource(pod).withTimeoutInMillis(10)::delete,
+            client.pods().inAnyNamespace().resource(pod).dryRun(false)::delete,
             client.inNamespace("a").pods().load(file)::delete,
             () -> client.pods().delete(pod),
             () -> client.pods().dryRun(false).delete(pod),
