@@ -19,6 +19,7 @@ import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.fabric8.kubernetes.api.model.ServiceAccountList;
 import io.fabric8.kubernetes.api.model.ServiceList;
+import io.fabric8.kubernetes.client.Client;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.AppsAPIGroupDSL;
 import io.fabric8.kubernetes.client.dsl.BatchAPIGroupDSL;
@@ -239,18 +240,26 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
   }
 
   @Override
+  public <C extends Client> C adapt(Class<C> type) {
+    C stock = super.adapt(type);
+    return SpecialOperations.API_GROUPS.contains(type)
+        ? SpecialOperations.guard(type, stock, this)
+        : stock;
+  }
+
+  @Override
   public AppsAPIGroupDSL apps() {
-    return SpecialOperations.guard(AppsAPIGroupDSL.class, super.apps(), this);
+    return adapt(AppsAPIGroupDSL.class);
   }
 
   @Override
   public BatchAPIGroupDSL batch() {
-    return SpecialOperations.guard(BatchAPIGroupDSL.class, super.batch(), this);
+    return adapt(BatchAPIGroupDSL.class);
   }
 
   @Override
   public ExtensionsAPIGroupDSL extensions() {
-    return SpecialOperations.guard(ExtensionsAPIGroupDSL.class, super.extensions(), this);
+    return adapt(ExtensionsAPIGroupDSL.class);
   }
 
   @Override

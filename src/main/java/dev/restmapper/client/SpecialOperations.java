@@ -4,6 +4,9 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.reflect.AbstractInvocationHandler;
 import com.google.common.reflect.Reflection;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.dsl.AppsAPIGroupDSL;
+import io.fabric8.kubernetes.client.dsl.BatchAPIGroupDSL;
+import io.fabric8.kubernetes.client.dsl.ExtensionsAPIGroupDSL;
 import io.fabric8.kubernetes.client.dsl.MixedOperation;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.V1BatchAPIGroupDSL;
@@ -25,6 +28,14 @@ import org.jspecify.annotations.Nullable;
  * proxied interface is listed in {@code proxy-config.json}, for native images.
  */
 final class SpecialOperations extends AbstractInvocationHandler {
+  /** The API groups that make such operations themselves, without asking the client. */
+  static final ImmutableSet<Class<?>> API_GROUPS =
+      ImmutableSet.of(
+          AppsAPIGroupDSL.class,
+          BatchAPIGroupDSL.class,
+          V1BatchAPIGroupDSL.class,
+          ExtensionsAPIGroupDSL.class);
+
   /** The methods of a collection whose results can be given an item. */
   private static final ImmutableSet<String> NARROWING =
       ImmutableSet.of("inNamespace", "inAnyNamespace", "dryRun");
@@ -60,8 +71,8 @@ final class SpecialOperations extends AbstractInvocationHandler {
     } catch (InvocationTargetException e) {
       throw e.getTargetException();
     }
-    if (result instanceof V1BatchAPIGroupDSL group) {
-      return guard(V1BatchAPIGroupDSL.class, group, client);
+    if (method.getReturnType() == V1BatchAPIGroupDSL.class) {
+      return guard(V1BatchAPIGroupDSL.class, (V1BatchAPIGroupDSL) result, client);
     }
     if (result instanceof MixedOperation<?, ?, ?> collection
         && (method.getReturnType() == MixedOperation.class || NARROWING.contains(name))) {

@@ -38,7 +38,11 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.Watch;
 import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.WatcherException;
+import io.fabric8.kubernetes.client.dsl.AppsAPIGroupDSL;
+import io.fabric8.kubernetes.client.dsl.BatchAPIGroupDSL;
+import io.fabric8.kubernetes.client.dsl.ExtensionsAPIGroupDSL;
 import io.fabric8.kubernetes.client.dsl.NonNamespaceOperation;
+import io.fabric8.kubernetes.client.dsl.V1BatchAPIGroupDSL;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
 import java.io.ByteArrayInputStream;
@@ -226,6 +230,10 @@ class ScopeIT {
             client.apps().statefulSets().resource(new StatefulSet())::delete,
             client.batch().v1().jobs().resource(job)::delete,
             client.extensions().jobs().resource(job)::delete,
+            client.adapt(AppsAPIGroupDSL.class).deployments().resource(new Deployment())::delete,
+            client.adapt(BatchAPIGroupDSL.class).v1().jobs().resource(job)::delete,
+            client.adapt(V1BatchAPIGroupDSL.class).jobs().resource(job)::delete,
+            client.apps().adapt(ExtensionsAPIGroupDSL.class).jobs().resource(job)::delete,
             client
                     .certificates()
                     .v1()
