@@ -18,12 +18,12 @@ import io.javaoperatorsdk.operator.processing.GroupVersionKind;
 import io.javaoperatorsdk.operator.processing.dependent.Creator;
 import io.javaoperatorsdk.operator.processing.dependent.Updater;
 import io.javaoperatorsdk.operator.processing.dependent.kubernetes.GenericKubernetesDependentResource;
+import java.time.Duration;
 import java.util.Map;
 
 /**
  * An operator that gives each {@link MonitoredService} a ServiceMonitor, on clusters that have that
- * kind, and a place on a dashboard. It uses the SDK's defaults, and needs rights in its own
- * namespace only.
+ * kind, and a place on a dashboard. It needs rights in its own namespace only.
  */
 @Workflow(
     dependents =
@@ -42,9 +42,17 @@ public final class MonitoringOperator
     this.dashboards = dashboards;
   }
 
-  /** Starts the operator in the client's namespace. Stopping it closes the client. */
+  /**
+   * Starts the operator in the client's namespace. Stopping it lets the running reconciles end, and
+   * then closes the client.
+   */
   public static Operator start(MappedKubernetesClient client, Map<String, String> dashboards) {
-    Operator operator = new Operator(options -> options.withKubernetesClient(client));
+    Operator operator =
+        new Operator(
+            options ->
+                options
+                    .withKubernetesClient(client)
+                    .withReconciliationTerminationTimeout(Duration.ofSeconds(5)));
     operator.register(
         new MonitoringOperator(dashboards),
         controller -> controller.settingNamespace(client.getNamespace()));

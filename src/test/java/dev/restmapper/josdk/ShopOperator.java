@@ -14,6 +14,7 @@ import io.javaoperatorsdk.operator.api.reconciler.ErrorStatusUpdateControl;
 import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -44,8 +45,14 @@ abstract class ShopOperator implements Reconciler<Shop>, AutoCloseable {
   /** It works in the default namespace, and closes the client. */
   ShopOperator start(
       KubernetesClient client, Consumer<ControllerConfigurationOverrider<Shop>> options) {
+    // The SDK exits the JVM if the client closes while a reconcile is starting an informer.
     operator =
-        new Operator(service -> service.withKubernetesClient(client).withCloseClientOnStop(false));
+        new Operator(
+            service ->
+                service
+                    .withKubernetesClient(client)
+                    .withCloseClientOnStop(false)
+                    .withReconciliationTerminationTimeout(Duration.ofSeconds(5)));
     controller =
         operator.register(
             this,
