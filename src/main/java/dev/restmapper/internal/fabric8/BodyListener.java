@@ -2,7 +2,6 @@ package dev.restmapper.internal.fabric8;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.internal.wire.StreamFailure;
 import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.BufferUtil;
@@ -31,24 +30,15 @@ final class BodyListener implements AsyncBody.Consumer<List<ByteBuffer>> {
     batchBytes = isWatch ? 0 : LIST_BATCH_BYTES;
   }
 
-  /** Starts to read the body. The client sends none of it before that. */
+  /** Takes the status of the reply, before any of its body. */
   void answered(HttpResponse<AsyncBody> response) {
-    AsyncBody body = response.body();
     redactor.saw(response);
     if (response.isSuccessful()) {
       delivery.opened();
     } else {
       rejection = response;
     }
-    var unused = body.done().whenComplete((nothing, error) -> done(error));
-    body.consume();
-    Futures.after(
-        delivery.over,
-        () -> {
-          if (!body.done().isDone()) {
-            body.cancel();
-          }
-        });
+    var unused = response.body().done().whenComplete((nothing, error) -> done(error));
   }
 
   @Override

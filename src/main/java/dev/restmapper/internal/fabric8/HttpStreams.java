@@ -102,14 +102,16 @@ public final class HttpStreams implements StreamTransport {
             .build();
     whenOverdue(delivery.answered, () -> delivery.failed(noAnswer()));
     BodyListener listener = new BodyListener(delivery, redactor, request.isWatch());
+    DroppableBody body = new DroppableBody(listener, delivery.over);
     var unused =
-        http.consumeBytes(built, listener)
+        http.consumeBytes(built, body)
             .thenAccept(
                 response -> {
                   if (request.isWatch() && response.isSuccessful()) {
                     pathsWithoutSockets.add(request.path());
                   }
                   listener.answered(response);
+                  body.read(response.body());
                 })
             .whenComplete(
                 (nothing, error) -> {

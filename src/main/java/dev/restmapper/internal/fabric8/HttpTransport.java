@@ -65,9 +65,14 @@ public final class HttpTransport implements Transport {
         request.setHeader("If-None-Match", etag);
       }
       Body body = new Body(path, reply);
+      DroppableBody droppable = new DroppableBody(body, reply);
       var unused =
-          http.consumeBytes(request.build(), body)
-              .thenCompose(response -> receive(response, body, reply))
+          http.consumeBytes(request.build(), droppable)
+              .thenCompose(
+                  response -> {
+                    droppable.read(response.body());
+                    return receive(response, body, reply);
+                  })
               .exceptionally(reply::completeExceptionally);
     } catch (RuntimeException e) {
       reply.completeExceptionally(e);
@@ -77,17 +82,9 @@ public final class HttpTransport implements Transport {
   private CompletableFuture<Boolean> receive(
       HttpResponse<AsyncBody> response, Body body, CompletableFuture<Reply> reply) {
     redactor.saw(response);
-    AsyncBody stream = response.body();
-    var unused =
-        reply.whenComplete(
-            (value, error) -> {
-              if (error != null) {
-                stream.cancel();
-              }
-            });
-    stream.consume();
     String etag = ResponseHeaders.first(response, "ETag");
-    return stream
+    return response
+        .body()
         .done()
         .thenApply(
             end ->
