@@ -78,7 +78,7 @@
       <version>1.0.0</version>
     </dependency>
 
-    <!-- For dev.restmapper.testing -->
+    <!-- For dev.restmapper.testing. Its Vert.x is left to fabric8, which needs version 4 in 7.x and 5 in 8.0. -->
     <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-server-mock</artifactId>
@@ -328,7 +328,7 @@
       </build>
     </profile>
     <profile>
-      <!-- -Dhttp=jdk or -Dhttp=okhttp: fabric8 prefers either to its default, Vert.x. -->
+      <!-- -Dhttp=jdk, okhttp or jetty: fabric8 prefers each to its default, Vert.x. -->
       <id>http</id>
       <activation><property><name>http</name></property></activation>
       <dependencies>

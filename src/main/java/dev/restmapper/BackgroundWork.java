@@ -4,13 +4,12 @@ import dev.restmapper.internal.concurrent.CloseCheck;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.discovery.DeletedCrds;
 import dev.restmapper.internal.discovery.ReadScope;
-import dev.restmapper.internal.fabric8.HttpStreams;
 import dev.restmapper.internal.refresh.MapperState;
 import dev.restmapper.internal.refresh.PendingLookup;
 import dev.restmapper.internal.refresh.Reloader;
 import dev.restmapper.internal.watch.CrdWatch;
+import dev.restmapper.internal.wire.StreamTransport;
 import dev.restmapper.internal.wire.Transport;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
@@ -56,7 +55,7 @@ final class BackgroundWork {
     }
   }
 
-  void watchCrds(KubernetesClient client, DeletedCrds deletedCrds) {
+  void watchCrds(StreamTransport streams, DeletedCrds deletedCrds) {
     CrdWatch.Listener hints =
         new CrdWatch.Listener() {
           @Override
@@ -81,7 +80,7 @@ final class BackgroundWork {
             reloader.watchConnected(active);
           }
         };
-    CrdWatch started = new CrdWatch(HttpStreams.forOneWatch(client, scheduler), scheduler, hints);
+    CrdWatch started = new CrdWatch(streams, scheduler, hints);
     watch = started;
     started.start();
     startCheckingClient();

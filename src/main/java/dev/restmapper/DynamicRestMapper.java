@@ -11,6 +11,7 @@ import dev.restmapper.internal.discovery.DeletedCrds;
 import dev.restmapper.internal.discovery.Holds;
 import dev.restmapper.internal.discovery.MockAwareDiscovery;
 import dev.restmapper.internal.discovery.ReadScope;
+import dev.restmapper.internal.fabric8.HttpStreams;
 import dev.restmapper.internal.fabric8.HttpTransport;
 import dev.restmapper.internal.kinds.MapperInternals;
 import dev.restmapper.internal.refresh.MapperState;
@@ -25,6 +26,7 @@ import dev.restmapper.mapping.GroupVersionResource;
 import dev.restmapper.mapping.NoMatchException;
 import dev.restmapper.mapping.RestMapper;
 import dev.restmapper.mapping.RestMapping;
+import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
 import java.util.List;
@@ -69,13 +71,16 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
   private final Internals internals;
 
   private DynamicRestMapper(Builder options, Transport transport, Scheduler scheduler) {
-    Holds holds = Holds.of(options.client.getConfiguration());
+    Config config = options.client.getConfiguration();
+    Holds holds = Holds.of(config);
     deletedCrds = new DeletedCrds(scheduler);
     // Two reads that each wait out one document still end before a lookup's time is up.
     long briefTimeoutNanos = options.requestTimeout().toNanos() / 5 * 2;
+    var discovery =
+        new MockAwareDiscovery(transport, scheduler, config, deletedCrds, briefTimeoutNanos);
     reloader =
         new Reloader(
-            new MockAwareDiscovery(transport, scheduler, holds, deletedCrds, briefTimeoutNanos),
+            discovery,
             scheduler,
             holds,
             options.burst,
@@ -85,7 +90,7 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
     lookups =
         new Lookups(reloader, scheduler, callbacks::complete, Scheduler.nanos(options.timeout));
     background = new BackgroundWork(reloader, scheduler, transport, !options.pollInterval.isZero());
-    internals = new Internals(reloader, lookups, background, deletedCrds, scheduler);
+    internals = new Internals(discovery, reloader, lookups, background, deletedCrds, scheduler);
   }
 
   /**
@@ -534,7 +539,9 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
     DynamicRestMapper build(Transport transport, Scheduler scheduler) {
       DynamicRestMapper mapper = new DynamicRestMapper(this, transport, scheduler);
       if (watchCrds) {
-        mapper.background.watchCrds(client, mapper.deletedCrds);
+        mapper.background.watchCrds(
+            new HttpStreams(client, scheduler, mapper.internals::isFabric8sMock),
+            mapper.deletedCrds);
       }
       if (loadOnStart) {
         mapper.background.load();

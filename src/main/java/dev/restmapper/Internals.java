@@ -3,6 +3,7 @@ package dev.restmapper;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.discovery.Completeness;
 import dev.restmapper.internal.discovery.DeletedCrds;
+import dev.restmapper.internal.discovery.MockAwareDiscovery;
 import dev.restmapper.internal.discovery.ReadResult;
 import dev.restmapper.internal.kinds.MapperInternals;
 import dev.restmapper.internal.kinds.Presence;
@@ -21,6 +22,7 @@ import java.util.Optional;
 
 /** A mapper's side of {@link MapperInternals}. Every {@link Presence} is made here. */
 final class Internals extends MapperInternals {
+  private final MockAwareDiscovery discovery;
   private final Reloader reloader;
   private final Lookups lookups;
   private final BackgroundWork background;
@@ -28,11 +30,13 @@ final class Internals extends MapperInternals {
   private final NotServedLimiter notServed;
 
   Internals(
+      MockAwareDiscovery discovery,
       Reloader reloader,
       Lookups lookups,
       BackgroundWork background,
       DeletedCrds deletedCrds,
       Scheduler clock) {
+    this.discovery = discovery;
     this.reloader = reloader;
     this.lookups = lookups;
     this.background = background;
@@ -129,6 +133,11 @@ final class Internals extends MapperInternals {
     return reloader.concernsAWrite(lookup)
         ? Optional.ofNullable(reloader.refusalFor(lookups.await(lookup)))
         : Optional.empty();
+  }
+
+  @Override
+  public boolean isFabric8sMock() {
+    return discovery.isFabric8sMock();
   }
 
   @Override

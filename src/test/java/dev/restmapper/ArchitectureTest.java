@@ -95,10 +95,10 @@ class ArchitectureTest {
 
   @ParameterizedTest
   @CsvSource({
-    "..client, io.fabric8.kubernetes.client.impl..",
     "..client, io.fabric8.kubernetes.client.dsl.internal..",
     "..testing, io.fabric8.kubernetes.client.server..",
     "..testing, io.fabric8.mockwebserver..",
+    "..testing, io.vertx..",
     "..testing, org.junit..",
     "..josdk, io.javaoperatorsdk..",
     "..micrometer, io.micrometer.."
@@ -110,6 +110,19 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage(library)
+        .check(main);
+  }
+
+  @Test
+  void onlyTheDropInAndOneWorkaroundUseTheClientsImplementation() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("..client")
+        .and()
+        .doNotHaveSimpleName("StreamConnections")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.fabric8.kubernetes.client.impl..")
         .check(main);
   }
 

@@ -15,6 +15,7 @@ import dev.restmapper.Registration;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.concurrent.ThreadScheduler;
 import dev.restmapper.internal.fabric8.HttpStreams;
+import dev.restmapper.internal.kinds.MapperInternals;
 import dev.restmapper.internal.wire.KindNames;
 import dev.restmapper.internal.wire.StreamTransport;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
@@ -33,7 +34,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -465,17 +465,18 @@ public final class DynamicResourceCache implements AutoCloseable {
     }
 
     DynamicResourceCache build(Scheduler scheduler) {
-      return build(scheduler, () -> HttpStreams.forManyWatches(client, scheduler));
+      return build(
+          scheduler,
+          new HttpStreams(client, scheduler, MapperInternals.of(mapper)::isFabric8sMock));
     }
 
-    DynamicResourceCache build(Scheduler scheduler, Supplier<StreamTransport> transport) {
-      // These run the user's code and may throw, so they come before anything that must be closed.
+    DynamicResourceCache build(Scheduler scheduler, StreamTransport transport) {
       KindSpec everyKind = spec(List.of());
       Map<GroupKind, KindSpec> specs =
           ImmutableMap.copyOf(Maps.transformValues(ofOneKind.asMap(), this::spec));
       CacheContext context =
           new CacheContext(
-              transport.get(),
+              transport,
               mapper,
               scheduler,
               new ObjectFreezer(client.getKubernetesSerialization(), keepBookkeeping, transform),

@@ -81,7 +81,7 @@ final class DiscoveryDispatcher extends Dispatcher implements Resetable, CustomR
         ? Responses.notServed()
         : objects
             .handle(api, translate(request, target.size() > 1 ? target.get(1) : ""))
-            .map(reply -> Responses.to(request, reply))
+            .map(Responses::to)
             .orElseGet(Responses::notServed);
   }
 

@@ -2,11 +2,15 @@ package dev.restmapper.testing;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.restmapper.internal.fabric8.MockContexts;
+import io.fabric8.kubernetes.api.model.NamedContext;
+import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.NamespacedKubernetesClient;
 import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
 import io.fabric8.mockwebserver.Context;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -30,15 +34,18 @@ public final class DiscoveryMockServer extends KubernetesMockServer implements A
       Pattern.compile("(?!v\\d+((alpha|beta)\\d+)?$)([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?");
 
   private final DiscoveryDispatcher dispatcher;
+  private final StreamingWebServer web;
 
-  private DiscoveryMockServer(DiscoveryDispatcher dispatcher) {
-    super(new Context(), new QuietWebServer(), dispatcher.expectations, dispatcher, false);
+  private DiscoveryMockServer(DiscoveryDispatcher dispatcher, StreamingWebServer web) {
+    super(new Context(), web, dispatcher.expectations, dispatcher, false);
     this.dispatcher = dispatcher;
+    this.web = web;
   }
 
   /** {@return a running server on a free port, with aggregated discovery; close it after use} */
   public static DiscoveryMockServer started() {
-    DiscoveryMockServer server = new DiscoveryMockServer(new DiscoveryDispatcher());
+    DiscoveryDispatcher dispatcher = new DiscoveryDispatcher();
+    var server = new DiscoveryMockServer(dispatcher, new StreamingWebServer(dispatcher));
     server.init();
     return server;
   }
@@ -131,6 +138,23 @@ public final class DiscoveryMockServer extends KubernetesMockServer implements A
     KubernetesClientBuilder builder = new KubernetesClientBuilder().withConfig(initConfig());
     customizer.accept(builder);
     return builder.build().adapt(NamespacedKubernetesClient.class);
+  }
+
+  /** The name of the context tells a mapper and a cache which mock they talk to. */
+  @Override
+  protected Config initConfig() {
+    Config config = super.initConfig();
+    NamedContext context = config.getCurrentContext();
+    context.setName(MockContexts.OURS);
+    config.setContexts(List.of(context));
+    return config;
+  }
+
+  /** Forgets all objects, expectations and requests, and returns to the default settings. */
+  @Override
+  public void reset() {
+    super.reset();
+    web.forgetRequests();
   }
 
   /** Creates a CRD, with no request that a test would see. */

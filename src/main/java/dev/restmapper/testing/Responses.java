@@ -5,7 +5,6 @@ import dev.restmapper.internal.mock.Watch;
 import dev.restmapper.internal.mock.json.ApiError;
 import dev.restmapper.internal.mock.json.Json;
 import io.fabric8.mockwebserver.http.MockResponse;
-import io.fabric8.mockwebserver.http.RecordedRequest;
 
 /** Replies in the form that fabric8's web server sends. */
 final class Responses {
@@ -36,17 +35,9 @@ final class Responses {
     return of(error.code(), JSON, Json.write(error.status()));
   }
 
-  static MockResponse to(RecordedRequest request, ApiReply reply) {
-    if (reply instanceof ApiReply.Document document) {
-      return of(document.code(), JSON, Json.write(document.body()));
-    }
-    Watch watch = (Watch) reply;
-    if (request.getHeader("Sec-WebSocket-Key") != null) {
-      return new MockResponse().withWebSocketUpgrade(new WatchSocket(watch));
-    }
-    // That server cannot stream a body. The client gets what there is, and resumes from there.
-    StringBuilder events = new StringBuilder();
-    watch.drain(events::append);
-    return json(events.toString());
+  static MockResponse to(ApiReply reply) {
+    return reply instanceof ApiReply.Document document
+        ? of(document.code(), JSON, Json.write(document.body()))
+        : new WatchResponse((Watch) reply);
   }
 }

@@ -184,12 +184,9 @@ class CacheIT extends OnARealServer {
   }
 
   @Test
-  void aQuietWatchOverPlainHttpStaysSynced() {
+  void aQuietWatchStaysSyncedThoughTheClientWantsStreamingLists() {
     installWithObjects();
-    client =
-        Clients.recording(
-            server.config("admin").withOnlyHttpWatches(true).withWatchList(true).build(),
-            requests::add);
+    client = Clients.recording(server.config("admin").withWatchList(true).build(), requests::add);
     cache = DynamicResourceCache.builder(client, mapper).build();
     assertThat(cache.count(widget)).isEqualTo(3);
     Waits.holds(

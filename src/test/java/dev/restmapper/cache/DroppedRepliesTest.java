@@ -61,7 +61,7 @@ class DroppedRepliesTest {
             };
           }
         };
-    var config = Clients.config(server.url()).withOnlyHttpWatches(true);
+    var config = Clients.config(server.url());
     client = Clients.intercepted(config.withRequestRetryBackoffLimit(0).build(), slowReader);
   }
 

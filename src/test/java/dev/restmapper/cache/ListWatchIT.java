@@ -30,12 +30,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** The list-and-watch on each HTTP client and each server, over WebSockets and plain HTTP. */
+/** The list-and-watch on each HTTP client and each server. */
 @Tag("http")
 @Tag("any-server")
 class ListWatchIT extends OnARealServer {
@@ -56,10 +56,6 @@ class ListWatchIT extends OnARealServer {
 
   ListWatchIT() {
     super(server);
-  }
-
-  private static ConfigBuilder config(boolean plainHttp) {
-    return server.config("admin").withOnlyHttpWatches(plainHttp);
   }
 
   private long count(String part) {
@@ -88,13 +84,12 @@ class ListWatchIT extends OnARealServer {
         .isEqualTo(spec);
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void textThatIsNotAsciiStaysIntactInAListAndInAnEvent(boolean plainHttp) {
+  @Test
+  void textThatIsNotAsciiStaysIntactInAListAndInAnEvent() {
     String text = "größe ✓ 日本語 🙂 \"}\\ ".repeat(20_000);
     installWithObjects();
     apply("a", "listed", object -> object.setAdditionalProperty("text", text));
-    open(config(plainHttp), options -> options);
+    open(server.config("admin"), options -> options);
     assertThat(cache.count(widget)).isEqualTo(4);
     apply("a", "watched", object -> object.setAdditionalProperty("text", text));
     Waits.until(() -> cache.count(widget) == 5);
@@ -104,9 +99,8 @@ class ListWatchIT extends OnARealServer {
     assertThat(requests).hasSize(2);
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void nobodyNoticesARenewal(boolean plainHttp) {
+  @Test
+  void nobodyNoticesARenewal() {
     installWithObjects();
     Interceptor shortWatches =
         new Interceptor() {
@@ -117,7 +111,7 @@ class ListWatchIT extends OnARealServer {
             builder.uri(URI.create(url.replaceFirst("timeoutSeconds=\\d+", "timeoutSeconds=1")));
           }
         };
-    client = Clients.intercepted(config(plainHttp).build(), shortWatches);
+    client = Clients.intercepted(server.config("admin").build(), shortWatches);
     mapper.close();
     mapper = DynamicRestMapper.builder(client).watchCrds().build();
     cache = DynamicResourceCache.builder(client, mapper).syncTimeout(Duration.ZERO).build();
@@ -137,14 +131,14 @@ class ListWatchIT extends OnARealServer {
     events.expect("add a/w v1", "add b/w v1", "add c/w v1", "add a/last v1");
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aConnectionThatGoesSilentIsReplaced(boolean plainHttp) {
+  @Test
+  void aConnectionThatGoesSilentIsReplaced() {
     installWithObjects();
     try (FaultProxy proxy = new FaultProxy(server.port())) {
       // Over HTTP/2, OkHttp would send the next watch down the same connection until a ping fails.
       Config config =
-          config(plainHttp)
+          server
+              .config("admin")
               .withMasterUrl("https://127.0.0.1:" + proxy.port())
               .withHttp2Disable(true)
               .withRequestTimeout(3000)
@@ -161,23 +155,36 @@ class ListWatchIT extends OnARealServer {
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aWatchThatIsForbiddenIsARefusalOverEitherProtocol(boolean plainHttp) {
+  @Test
+  void aConnectionThatBreaksIsReplaced() {
+    installWithObjects();
+    try (FaultProxy proxy = new FaultProxy(server.port())) {
+      open(
+          server.config("admin").withMasterUrl("https://127.0.0.1:" + proxy.port()),
+          options -> options);
+      assertThat(cache.count(widget)).isEqualTo(3);
+      proxy.refuse(true);
+      proxy.refuse(false);
+      cache.awaitWrite(apply("a", "later", object -> {}));
+      assertThat(cache.count(widget)).isEqualTo(4);
+    }
+  }
+
+  @Test
+  void aWatchThatIsForbiddenIsARefusal() {
     installWithObjects();
     String user = server.newUser();
     server.grant(user, null, group, "list");
-    open(server.config(user).withOnlyHttpWatches(plainHttp), options -> options);
+    open(server.config(user), options -> options);
     assertRefused(() -> cache.list(widget), CacheState.DENIED, "may not watch");
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void threeHundredWatchesLeaveRoomForTheUsersOwnCalls(boolean plainHttp) {
+  @Test
+  void threeHundredWatchesLeaveRoomForTheUsersOwnCalls() {
     installWithObjects();
     // A namespace costs the client the same as a kind, and costs the server far less.
     String[] namespaces = IntStream.range(0, 300).mapToObj(i -> "n" + i).toArray(String[]::new);
-    open(config(plainHttp), options -> options.onlyNamespaces(namespaces));
+    open(server.config("admin"), options -> options.onlyNamespaces(namespaces));
     assertThat(cache.warmUp(widget).get(widget).namespaces()).hasSize(300);
     Waits.until(() -> server.openWatches(group, "widgets") == 300);
     assertThat(client.namespaces().withName("a").get()).isNotNull();

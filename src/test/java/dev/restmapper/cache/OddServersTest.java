@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import dev.restmapper.DynamicRestMapper;
@@ -18,6 +19,7 @@ import dev.restmapper.support.SkippingScheduler;
 import dev.restmapper.support.Waits;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -35,10 +37,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/**
- * What extension servers and proxies send, and kube-apiserver does not. This server has no
- * WebSockets, so every watch here also shows the fall back to plain HTTP.
- */
+/** What extension servers and proxies send, and kube-apiserver does not. */
 @Tag("http")
 class OddServersTest {
   private static final GroupKind WIDGET = new GroupKind("example.com", "Widget");
@@ -46,12 +45,10 @@ class OddServersTest {
   private final SkippingScheduler clock = new SkippingScheduler();
   private final Events events = new Events();
   private final AtomicInteger lists = new AtomicInteger();
-  private final AtomicInteger upgrades = new AtomicInteger();
   private final BlockingQueue<HttpExchange> watches = new LinkedBlockingQueue<>();
   private final Queue<HttpExchange> heldDiscovery = new ConcurrentLinkedQueue<>();
   private volatile HttpHandler list;
   private volatile boolean discoveryHangs;
-  private volatile boolean upgradesHang;
   private LoopbackServer server;
   private KubernetesClient client;
   private DynamicRestMapper mapper;
@@ -92,10 +89,8 @@ class OddServersTest {
       lists.incrementAndGet();
       list.handle(exchange);
     } else if ("websocket".equalsIgnoreCase(exchange.getRequestHeaders().getFirst("Upgrade"))) {
-      upgrades.incrementAndGet();
-      if (!upgradesHang) {
-        reply(200, "").handle(exchange);
-      }
+      // As Envoy does on a route that allows no upgrade.
+      reply(403, "").handle(exchange);
     } else {
       exchange.sendResponseHeaders(200, 0);
       exchange.getResponseBody().flush();
@@ -215,15 +210,30 @@ class OddServersTest {
     events.expect("update a/changed v1", "lost a/gone v1");
     assertThat(watches.take().getRequestURI().getQuery()).doesNotContain("resourceVersion");
     assertThat(lists).hasValue(2);
-    assertThat(upgrades).as("a rejected upgrade is remembered").hasValue(1);
   }
 
   @Test
-  void anUpgradeThatHangsFallsBackToPlainHttp() {
-    upgradesHang = true;
+  void aProxyThatForbidsUpgradesIsNoRefusal() {
     list = listOf("\"resourceVersion\":\"1\"", widget("one", 1));
     assertThat(outcome().state()).isEqualTo(CacheState.SYNCED);
-    assertThat(upgrades).hasValue(1);
+    assertThat(watches).hasSize(1);
+  }
+
+  @Test
+  void aPageMayTakeLongerThanTheRequestTimeout() {
+    list =
+        exchange -> {
+          exchange.sendResponseHeaders(200, 0);
+          try (OutputStream out = exchange.getResponseBody()) {
+            out.write(("{\"items\":[" + widget("one", 1)).getBytes(UTF_8));
+            out.flush();
+            // The HTTP client's timeout runs on the real clock.
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(3500));
+            out.write("]}".getBytes(UTF_8));
+          }
+        };
+    assertThat(outcome().state()).isEqualTo(CacheState.SYNCED);
+    assertThat(lists).hasValue(1);
   }
 
   @ParameterizedTest

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.restmapper.internal.discovery.DeletedCrds;
-import dev.restmapper.internal.discovery.Holds;
 import dev.restmapper.internal.discovery.MockAwareDiscovery;
 import dev.restmapper.internal.discovery.ProofRequest;
 import dev.restmapper.internal.discovery.ReadResult;
@@ -65,7 +64,7 @@ public final class Recordings {
     FakeScheduler clock = new FakeScheduler(1);
     CompletableFuture<ReadResult> reading =
         new MockAwareDiscovery(
-                server, clock, Holds.of(Config.empty()), new DeletedCrds(clock), SECONDS.toNanos(4))
+                server, clock, Config.empty(), new DeletedCrds(clock), SECONDS.toNanos(4))
             .read(ReadScope.ALL, catalog -> new ProofRequest(false, Set.of(), Set.of()));
     clock.advance(0);
     return reading.getNow(null);

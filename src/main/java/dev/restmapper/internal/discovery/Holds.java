@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.fabric8.kubernetes.api.model.NamedContext;
+import dev.restmapper.internal.fabric8.MockContexts;
 import io.fabric8.kubernetes.client.Config;
 
 /**
@@ -18,7 +18,6 @@ import io.fabric8.kubernetes.client.Config;
  * @param loading how long discovery can stand still on a server that is loading its CRDs
  */
 public record Holds(long maxServerLag, long registeredVersion, long builtIn, long loading) {
-  private static final String MOCKS_CONTEXT = "fabric8-mock-server-context";
   private static final Holds NONE = new Holds(0, 0, 0, 0);
   private static final Holds CLUSTER =
       new Holds(
@@ -29,8 +28,7 @@ public record Holds(long maxServerLag, long registeredVersion, long builtIn, lon
 
   /** A client that a mock server has made talks to one server, which never starts or lags. */
   public static Holds of(Config config) {
-    NamedContext context = config.getCurrentContext();
-    return context != null && MOCKS_CONTEXT.equals(context.getName()) ? NONE : CLUSTER;
+    return MockContexts.isAnyMock(config) ? NONE : CLUSTER;
   }
 
   boolean isMock() {

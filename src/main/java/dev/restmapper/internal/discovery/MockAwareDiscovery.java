@@ -5,6 +5,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import com.google.common.collect.Iterables;
 import dev.restmapper.internal.concurrent.Futures;
 import dev.restmapper.internal.concurrent.Scheduler;
+import dev.restmapper.internal.fabric8.MockContexts;
 import dev.restmapper.internal.fabric8.ModelKinds;
 import dev.restmapper.internal.wire.GroupVersion;
 import dev.restmapper.internal.wire.Reply;
@@ -16,6 +17,7 @@ import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinitionList;
+import io.fabric8.kubernetes.client.Config;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -28,8 +30,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /**
- * Reads an API server, or stands in for discovery on fabric8's own mock server, which has none. No
- * other class knows about that mock.
+ * Reads an API server, or stands in for discovery on fabric8's own mock server, which has none.
  *
  * <p>A missing root document is not enough to recognise it, since a gateway gives a 404 too. Either
  * the mock made the client, or its {@code /version} has to be one that no API server sends. Kinds
@@ -43,7 +44,7 @@ public final class MockAwareDiscovery {
   private final DiscoveryReader reader;
   private final DeletedCrds deleted;
   private final Map<GroupVersion, List<RestMapping>> asked = new LinkedHashMap<>();
-  private boolean recognised;
+  private volatile boolean recognised;
   private Catalog catalog = Catalog.EMPTY;
 
   /**
@@ -54,13 +55,18 @@ public final class MockAwareDiscovery {
   public MockAwareDiscovery(
       Transport transport,
       Scheduler scheduler,
-      Holds holds,
+      Config config,
       DeletedCrds deleted,
       long briefTimeoutNanos) {
     this.deleted = deleted;
-    recognised = holds.isMock();
+    recognised = MockContexts.isFabric8s(config);
     documents = new Documents(transport, scheduler, briefTimeoutNanos);
-    reader = new DiscoveryReader(documents, scheduler, holds, deleted);
+    reader = new DiscoveryReader(documents, scheduler, Holds.of(config), deleted);
+  }
+
+  /** Whether the server is known to be fabric8's mock. Any thread may ask. */
+  public boolean isFabric8sMock() {
+    return recognised;
   }
 
   /**

@@ -5,12 +5,10 @@ import io.fabric8.kubernetes.client.RequestConfig;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.Interceptor;
-import io.fabric8.kubernetes.client.http.StandardHttpClientBuilder;
 import io.fabric8.kubernetes.client.utils.URLUtils;
 import java.net.URI;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 
 /** HTTP clients for our own requests, with the auth, TLS, proxy and interceptors of the user's. */
 public final class DerivedClients {
@@ -49,25 +47,8 @@ public final class DerivedClients {
     return URI.create(query.isEmpty() ? url : url + (url.contains("?") ? "&" : "?") + query);
   }
 
-  /** OkHttp applies a request's timeout to the whole reply, and the others only to its headers. */
-  static boolean timeoutCoversTheBody(KubernetesClient client) {
-    return client.getHttpClient().getClass().getName().contains(".okhttp.");
-  }
-
-  static boolean usesJdkClient(KubernetesClient client) {
-    return client.getHttpClient().getClass().getName().contains(".jdkhttp.");
-  }
-
-  /**
-   * The JDK's client puts all requests on one HTTP/2 connection, and fails any request once the
-   * server's 100 streams are taken. For that client alone, this returns a copy that has HTTP/1.1
-   * connections of its own. The caller closes it.
-   */
-  static Optional<HttpClient> apartIfStreamsAreScarce(KubernetesClient client) {
-    return usesJdkClient(client)
-            && client.getHttpClient().newBuilder()
-                instanceof StandardHttpClientBuilder<?, ?, ?> derived
-        ? Optional.of(derived.copy(null).preferHttp11().build())
-        : Optional.empty();
+  /** Whether the HTTP client is the one in this package of fabric8's, such as {@code jetty}. */
+  static boolean uses(KubernetesClient client, String packageName) {
+    return client.getHttpClient().getClass().getPackageName().endsWith("." + packageName);
   }
 }

@@ -18,7 +18,8 @@ final class FirstRequestGate {
 
   FirstRequestGate(KubernetesClient client) {
     boolean affected =
-        client.getMasterUrl().getProtocol().equals("http") && DerivedClients.usesJdkClient(client);
+        client.getMasterUrl().getProtocol().equals("http")
+            && DerivedClients.uses(client, "jdkhttp");
     if (!affected) {
       firstReply.set(CompletableFuture.completedFuture(null));
     }

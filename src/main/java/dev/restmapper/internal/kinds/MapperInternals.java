@@ -78,5 +78,8 @@ public abstract class MapperInternals {
    */
   public abstract Optional<String> awaitWritten(GroupVersionKind gvk);
 
+  /** Whether the server is fabric8's own mock. That is certain once discovery has been read. */
+  public abstract boolean isFabric8sMock();
+
   public abstract boolean isClosed();
 }

@@ -75,14 +75,6 @@ public final class Watch implements ApiReply {
     }
   }
 
-  /** Sends the events that there are now, and ends the watch. */
-  public void drain(Consumer<String> client) {
-    synchronized (store) {
-      open(client, () -> {});
-      timeOut(client);
-    }
-  }
-
   /** Ends the watch. It takes no lock, so a connection's callbacks may call it. */
   public void close() {
     ended.complete(null);

@@ -53,9 +53,8 @@ public final class ListWatch {
   private static final long MAX_HELD_BYTES = 2L << 20;
 
   /** The spread keeps many watches from renewing together. */
-  private static final int MIN_WATCH_SECONDS = 61;
+  private static final double WATCH_SPREAD = 0.22;
 
-  private static final int WATCH_SPREAD_SECONDS = 14;
   private static final long OVERDUE_NANOS = SECONDS.toNanos(5);
 
   /** How long a renewal may take unreported, after an orderly end and after a broken connection. */
@@ -230,8 +229,8 @@ public final class ListWatch {
   }
 
   private Duration newWatchTime() {
-    return Duration.ofSeconds(
-        MIN_WATCH_SECONDS + (int) (scheduler.random() * WATCH_SPREAD_SECONDS));
+    double seconds = transport.watchTime().toSeconds() * (1 + scheduler.random() * WATCH_SPREAD);
+    return Duration.ofSeconds((long) seconds);
   }
 
   /**

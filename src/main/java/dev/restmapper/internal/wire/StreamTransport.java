@@ -51,6 +51,12 @@ public interface StreamTransport {
    */
   Call send(Request request, Executor inOrder, Receiver receiver);
 
+  /** The least time for which the server is asked to keep a watch open. */
+  default Duration watchTime() {
+    // A server sends a bookmark once a minute.
+    return Duration.ofSeconds(61);
+  }
+
   /** Blanks out any credential that a server has echoed into {@code text}. */
   String redact(String text);
 

@@ -23,7 +23,8 @@ class CrdEventsTest {
   private final Holds holds = Holds.of(Config.empty());
   private final Reloader reloader =
       new Reloader(
-          new MockAwareDiscovery(server, clock, holds, new DeletedCrds(clock), SECONDS.toNanos(4)),
+          new MockAwareDiscovery(
+              server, clock, Config.empty(), new DeletedCrds(clock), SECONDS.toNanos(4)),
           clock,
           holds,
           10,
