@@ -328,9 +328,12 @@
       </build>
     </profile>
     <profile>
-      <!-- -Dhttp=jdk, okhttp or jetty: fabric8 prefers each to its default, Vert.x. -->
+      <!-- -Dhttp=jdk, okhttp or jetty takes the place of fabric8's default, Vert.x. -->
       <id>http</id>
       <activation><property><name>http</name></property></activation>
+      <properties>
+        <maven.test.dependency.excludes>io.fabric8:kubernetes-httpclient-vertx</maven.test.dependency.excludes>
+      </properties>
       <dependencies>
         <dependency>
           <groupId>io.fabric8</groupId>

@@ -129,7 +129,7 @@ class DiscoveryIT {
         var mapper = DynamicRestMapper.create(stranger)) {
       assertThatThrownBy(() -> mapper.find(new GroupKind("", "Pod")))
           .isInstanceOf(DiscoveryUnavailableException.class)
-          .hasMessageContaining("401");
+          .hasMessageContaining(Clients.areJetty() ? "Authentication" : "401");
     }
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
@@ -26,7 +27,6 @@ import dev.restmapper.testing.DiscoveryMockServer;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.RequestConfig;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
-import io.fabric8.kubernetes.client.Version;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -111,7 +111,7 @@ class HttpFaultsTest {
         };
     return Stream.of(
         fault(
-            "HTTP 401: Unauthorized",
+            Clients.areJetty() ? "Authentication" : "HTTP 401: Unauthorized",
             plain(401, "{\"kind\":\"Status\",\"message\":\"Unauthorized\"}")),
         fault(
             "HTTP 403: bad *** x",
@@ -145,12 +145,13 @@ class HttpFaultsTest {
         fault(
             "limit of 20000 group versions",
             plain(200, start + "[{\"versions\":[" + "{},".repeat(20_000) + "{}]}]}")),
-        fault("broken gzip", gzipped(Arrays.copyOf(whole, whole.length - 6))),
-        fault("broken gzip", gzipped("plain".getBytes(UTF_8))),
+        fault(
+            Clients.areJetty() ? "JSON" : "broken gzip",
+            gzipped(Arrays.copyOf(whole, whole.length - 6))),
+        fault(Clients.areJetty() ? "gzip" : "broken gzip", gzipped("plain".getBytes(UTF_8))),
         fault("size limit", gzipped(LoopbackServer.gzip("{" + " ".repeat(1 << 20), 300))),
         fault("size limit", endless),
-        // The Vert.x client of fabric8 7.3 does not report that a body has broken off.
-        fault(Version.clientVersion().startsWith("7.3.") ? "timed out" : "GET /api", cutShort));
+        fault(" failed: ", cutShort));
   }
 
   private static Arguments fault(String message, HttpHandler handler) {
@@ -281,6 +282,7 @@ class HttpFaultsTest {
 
   @Test
   void aTokenThatCannotBeSentIsNotShown() {
+    assumeFalse(Clients.areJetty(), "Jetty sends a line break as a space");
     try (var broken = Clients.of(Clients.config(server.url()).withOauthToken(TOKEN + "\nmore"));
         var mapper = DynamicRestMapper.create(broken)) {
       var e =

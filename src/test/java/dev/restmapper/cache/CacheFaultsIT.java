@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.restmapper.mapping.GroupKind;
+import dev.restmapper.support.BareServer;
 import dev.restmapper.support.Clients;
 import dev.restmapper.support.Crds;
 import dev.restmapper.support.FaultProxy;
@@ -13,14 +14,19 @@ import dev.restmapper.support.Waits;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceConversionBuilder;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.rbac.ClusterRoleBuilder;
+import io.fabric8.kubernetes.client.http.BasicBuilder;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.Interceptor;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Tag;
@@ -92,6 +98,40 @@ class CacheFaultsIT extends OnARealServer {
                 .contains("conversion webhook", "connection refused", "HTTP 500"));
   }
 
+  /** Opens a cache of 1,001 widgets, whose requests go where the function says. */
+  private void openThreePages(UnaryOperator<String> route) {
+    Crds.install(admin, crd);
+    IntStream.rangeClosed(0, 1000).parallel().forEach(i -> Crds.put(admin, crd, "a", "w" + i));
+    Interceptor router =
+        new Interceptor() {
+          @Override
+          public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
+            requests.add(request.uri().toString());
+            builder.uri(URI.create(route.apply(request.uri().toString())));
+          }
+        };
+    client = Clients.intercepted(server.config("admin").build(), router);
+    cache = DynamicResourceCache.builder(client, mapper).build();
+  }
+
+  @Test
+  void aListGetsThroughARateLimitThatAllowsOnePageAtATime() throws IOException {
+    try (var limiter = new BareServer("HTTP/1.1 429 Too Many\r\nContent-Length: 0\r\n\r\n")) {
+      openThreePages(url -> requests.size() % 2 == 0 ? limiter.url() : url);
+      assertThat(cache.count(widget)).isEqualTo(1001);
+      assertThat(requests).filteredOn(url -> url.contains("limit=")).hasSizeLessThan(8);
+    }
+  }
+
+  @Test
+  void aListWhoseTokenExpiresStillEnds() throws IOException {
+    try (var expired = new BareServer("HTTP/1.1 410 Gone\r\nContent-Length: 0\r\n\r\n")) {
+      openThreePages(url -> url.contains("continue=") ? expired.url() : url);
+      assertThat(cache.count(widget)).isEqualTo(1001);
+      assertThat(requests).filteredOn(url -> url.contains("continue=")).hasSize(1);
+    }
+  }
+
   @Test
   void aTransformMayBlockAndLookAKindUp() throws InterruptedException {
     installWithObjects();
@@ -160,14 +200,36 @@ class CacheFaultsIT extends OnARealServer {
     assertThat(cache.getDirect(role, null, name + " too")).isEmpty();
   }
 
-  @Test
-  @Tag("soak")
-  void threeHundredKindsOnTheRealClockNoticeASilentNetworkWithinNinetySeconds() {
+  private GroupKind[] installThreeHundredKinds() {
     GroupKind[] kinds =
         Crds.installMany(admin, 300).stream()
             .map(installed -> Crds.mapping(installed).gvk().groupKind())
             .toArray(GroupKind[]::new);
     Waits.until(() -> mapper.find(kinds[299]).isPresent());
+    return kinds;
+  }
+
+  @Test
+  @Tag("soak")
+  void threeHundredKindsSyncAndLeaveRoomForTheUsersOwnCalls() {
+    GroupKind[] kinds = installThreeHundredKinds();
+    open("admin", options -> options);
+    Waits.untilPasses(
+        () -> assertThat(cache.warmUp(kinds).values()).allMatch(CacheStatus::isClusterWide));
+    // This outlasts the idle timeout of Jetty's connections.
+    Waits.holds(
+        Duration.ofSeconds(35),
+        () -> {
+          assertThat(client.namespaces().withName("a").get()).isNotNull();
+          assertThat(kinds).allMatch(kind -> cache.status(kind).isClusterWide());
+        });
+    assertThat(requests).noneMatch(request -> request.endsWith("limit=1"));
+  }
+
+  @Test
+  @Tag("soak")
+  void threeHundredKindsOnTheRealClockNoticeASilentNetworkWithinNinetySeconds() {
+    GroupKind[] kinds = installThreeHundredKinds();
     try (FaultProxy proxy = new FaultProxy(server.port())) {
       open(
           server.config("admin").withMasterUrl("https://127.0.0.1:" + proxy.port()),

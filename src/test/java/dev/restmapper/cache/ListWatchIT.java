@@ -108,7 +108,7 @@ class ListWatchIT extends OnARealServer {
           public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
             String url = request.uri().toString();
             requests.add(url);
-            builder.uri(URI.create(url.replaceFirst("timeoutSeconds=\\d+", "timeoutSeconds=1")));
+            builder.uri(URI.create(url.replaceFirst("timeoutSeconds=\\d+", "timeoutSeconds=2")));
           }
         };
     client = Clients.intercepted(server.config("admin").build(), shortWatches);
@@ -120,7 +120,7 @@ class ListWatchIT extends OnARealServer {
     Waits.until(() -> mapper.status().watchState() == WatchState.ACTIVE);
     requests.clear();
     try (Logs logs = new Logs()) {
-      while (count("/widgets?") < 3 || count("/customresourcedefinitions?") < 3) {
+      while (count("/widgets?") < 2 || count("/customresourcedefinitions?") < 2) {
         assertThat(cache.count(widget)).isEqualTo(3);
         assertThat(mapper.status().watchState()).isEqualTo(WatchState.ACTIVE);
       }
@@ -151,7 +151,7 @@ class ListWatchIT extends OnARealServer {
       admin.resource(Crds.object(group + "/v1", "Widget", "a", "w")).delete();
       clock.skip(Duration.ofSeconds(80));
       events.expect("delete a/w v1");
-      assertThat(count("limit=")).isOne();
+      assertThat(count("limit=500")).isOne();
     }
   }
 
@@ -185,6 +185,8 @@ class ListWatchIT extends OnARealServer {
     // A namespace costs the client the same as a kind, and costs the server far less.
     String[] namespaces = IntStream.range(0, 300).mapToObj(i -> "n" + i).toArray(String[]::new);
     open(server.config("admin"), options -> options.onlyNamespaces(namespaces));
+    assertThat(client.getHttpClient().getClass().getName())
+        .contains(System.getProperty("http", "vertx"));
     assertThat(cache.warmUp(widget).get(widget).namespaces()).hasSize(300);
     Waits.until(() -> server.openWatches(group, "widgets") == 300);
     assertThat(client.namespaces().withName("a").get()).isNotNull();

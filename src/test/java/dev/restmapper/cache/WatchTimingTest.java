@@ -102,7 +102,7 @@ class WatchTimingTest {
     kind.clock.advance(100);
     server.rejection =
         request -> {
-          if (!request.isWatch()) {
+          if (request.query().contains("limit=500")) {
             kind.clock.schedule(1, server::silenceConnections);
           }
           return null;
@@ -119,25 +119,87 @@ class WatchTimingTest {
     kind.start();
     server.rejection = request -> StreamFailure.of("Connection refused");
     server.dropConnections();
-    kind.clock.advance(5000);
+    kind.clock.advance(10_000);
     server.restoreAnEmptyBackup();
     server.put("a", "other", "");
     server.rejection = request -> null;
-    kind.clock.advance(90_000);
+    while (kind.state() != CacheState.SYNCED && kind.clock.millis() < 60_000) {
+      kind.clock.advance(1);
+    }
     assertThat(handler.heard()).containsExactly("ADDED a/one", "ADDED a/other", "DELETED a/one");
   }
 
   @Test
-  void aShortOutageCostsNoListWhereABookmarkFollows() {
+  void aShortOutageCostsOneSmallList() {
     kind.start();
     server.rejection = request -> StreamFailure.of("Connection refused");
     server.dropConnections();
     kind.clock.advance(5000);
+    server.requests.clear();
     server.rejection = request -> null;
-    kind.clock.advance(30_000);
-    server.bookmark();
+    kind.clock.advance(15_000);
     assertThat(kind.statesDuring(300_000)).containsOnly(CacheState.SYNCED);
-    assertThat(server.lists()).hasSize(1);
+    assertThat(server.checks()).hasSize(1);
+    assertThat(server.lists()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 15, 45})
+  void watchesThatKeepEndingEarlyWithNoEventLeadToAList(int seconds) {
+    server.rejection =
+        request -> {
+          if (request.isWatch()) {
+            kind.clock.schedule(seconds * 1_000_000_000L, server::endWatches);
+          }
+          return null;
+        };
+    kind.start();
+    server.objects.clear();
+    kind.clock.advance(seconds * 4_000L + 1000);
+    assertThat(kind.stored()).isEmpty();
+    assertThat(server.lists()).hasSize(2);
+  }
+
+  private void fillPages(int pages) {
+    server.pageSize = 1;
+    for (int i = 1; i < pages; i++) {
+      server.put("a", "w" + i, "");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 429, 500, 503})
+  void aPageThatFailsIsRepeated(int code) {
+    fillPages(20);
+    server.rejection = request -> server.requests.size() % 3 == 0 ? status(code, 0) : null;
+    kind.start();
+    kind.clock.advance(3000);
+    assertThat(kind.state()).isEqualTo(CacheState.SYNCED);
+    assertThat(kind.stored()).isEqualTo(server.objects);
+    assertThat(server.lists()).filteredOn(seen -> seen.parameter("continue") == null).hasSize(1);
+  }
+
+  @Test
+  void aListWhoseTokensExpireIsSentWithoutPages() {
+    fillPages(5);
+    server.rejection = request -> request.query().contains("continue") ? status(410, 0) : null;
+    kind.start();
+    kind.clock.advance(1000);
+    assertThat(kind.state()).isEqualTo(CacheState.SYNCED);
+    assertThat(kind.stored()).isEqualTo(server.objects);
+    assertThat(server.lists())
+        .extracting(seen -> seen.parameter("limit"))
+        .containsExactly("500", "500", null);
+  }
+
+  @Test
+  void aPageThatNeverWorksIsGivenUpWithNoStampede() {
+    fillPages(5);
+    server.rejection = request -> request.query().contains("continue=0-") ? status(500, 0) : null;
+    kind.start();
+    kind.clock.advance(120_000);
+    assertThat(kind.state()).isEqualTo(CacheState.SYNCED);
+    assertThat(server.lists()).hasSize(1 + 10 + 5);
   }
 
   @Test

@@ -55,6 +55,11 @@ public final class Clients {
         .build();
   }
 
+  /** Jetty inflates a body itself, and takes a 401 with no challenge for a broken reply. */
+  public static boolean areJetty() {
+    return "jetty".equals(System.getProperty("http"));
+  }
+
   public static boolean isDiscovery(String request) {
     return request.matches("GET /(readyz|version|api(/v1)?|apis(/[^/]+){0,2})");
   }

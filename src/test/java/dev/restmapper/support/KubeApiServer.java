@@ -51,6 +51,8 @@ public final class KubeApiServer implements BeforeAllCallback, AfterAllCallback,
   private int port;
   private int ownCrdWatches;
   private int etcdPort;
+  private String etcdPeer;
+  private String etcdData = "etcd";
   private volatile Process etcd;
   private volatile Process apiserver;
   private volatile Process controllers;
@@ -89,23 +91,49 @@ public final class KubeApiServer implements BeforeAllCallback, AfterAllCallback,
         .forEach(i -> tokens.add("token-of-user" + i + ",user" + i + "," + i));
     Files.write(state.resolve("tokens.csv"), tokens);
     etcdPort = Clients.freePort();
-    String etcdUrl = "http://127.0.0.1:" + etcdPort;
-    String peer = "http://127.0.0.1:" + Clients.freePort();
-    etcd =
-        run(
-            "etcd",
-            List.of(
-                "--data-dir=" + state.resolve("etcd"),
-                "--listen-client-urls=" + etcdUrl,
-                "--advertise-client-urls=" + etcdUrl,
-                "--listen-peer-urls=" + peer,
-                "--initial-advertise-peer-urls=" + peer,
-                "--initial-cluster=default=" + peer));
+    etcdPeer = "http://127.0.0.1:" + Clients.freePort();
+    launchEtcd();
     port = Clients.freePort();
     admin = Clients.of(config("admin"));
     launch();
     awaitReady();
     ownCrdWatches = openCrdWatches();
+  }
+
+  private void launchEtcd() throws IOException {
+    String etcdUrl = "http://127.0.0.1:" + etcdPort;
+    etcd =
+        run(
+            "etcd",
+            List.of(
+                "--data-dir=" + state.resolve(etcdData),
+                "--listen-client-urls=" + etcdUrl,
+                "--advertise-client-urls=" + etcdUrl,
+                "--listen-peer-urls=" + etcdPeer,
+                "--initial-advertise-peer-urls=" + etcdPeer,
+                "--initial-cluster=default=" + etcdPeer));
+  }
+
+  /** Copies etcd's data, for which it is restarted, and returns a name for {@link #restore}. */
+  public String backUp() throws IOException {
+    kill();
+    String backup = etcdData + "-backup";
+    try (Stream<Path> files = Files.walk(state.resolve(etcdData))) {
+      for (Path file : files.toList()) {
+        Files.copy(file, state.resolve(backup).resolve(state.resolve(etcdData).relativize(file)));
+      }
+    }
+    restore(etcdData);
+    return backup;
+  }
+
+  /** Restarts etcd and kube-apiserver on a backup. */
+  public void restore(String backup) throws IOException {
+    kill();
+    etcdData = backup;
+    launchEtcd();
+    launch();
+    awaitReady();
   }
 
   /** Starts another kube-apiserver on the same data, which reaches etcd through this port. */

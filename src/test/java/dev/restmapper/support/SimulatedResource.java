@@ -27,7 +27,11 @@ public final class SimulatedResource implements StreamTransport {
   /** A request, and the millisecond at which it came. */
   public record Seen(long millis, Request request) {
     public String parameter(String name) {
-      return Splitter.on('&').withKeyValueSeparator('=').split(request.query()).get(name);
+      return Splitter.on('&')
+          .omitEmptyStrings()
+          .withKeyValueSeparator('=')
+          .split(request.query())
+          .get(name);
     }
   }
 
@@ -62,8 +66,16 @@ public final class SimulatedResource implements StreamTransport {
     return new StreamFailure(code, "", Duration.ofSeconds(retryAfterSeconds));
   }
 
+  /** The requests for pages, apart from the checks. */
   public List<Seen> lists() {
-    return requests.stream().filter(seen -> !seen.request().isWatch()).toList();
+    return requests.stream()
+        .filter(seen -> !seen.request().isWatch() && !"1".equals(seen.parameter("limit")))
+        .toList();
+  }
+
+  /** The lists of one object. */
+  public List<Seen> checks() {
+    return requests.stream().filter(seen -> "1".equals(seen.parameter("limit"))).toList();
   }
 
   public List<Seen> watches() {
@@ -246,7 +258,11 @@ public final class SimulatedResource implements StreamTransport {
         return;
       }
       int from = Integer.parseInt(parts.get(1));
-      int to = Math.min(all.size(), from + pageSize);
+      String limit = seen.parameter("limit");
+      int to =
+          limit == null
+              ? all.size()
+              : Math.min(all.size(), from + Math.min(pageSize, Integer.parseInt(limit)));
       accept();
       write(
           "{\"items\":[%s],\"kind\":\"WidgetList\",\"metadata\":{\"continue\":\"%s\",\"resourceVersion\":\"%s\"}}"

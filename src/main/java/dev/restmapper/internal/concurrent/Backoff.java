@@ -23,6 +23,11 @@ public final class Backoff {
     return (long) ((double) step * (1 + scheduler.random()) / 2);
   }
 
+  /** Another with the same steps, at the first of them. */
+  public Backoff fresh() {
+    return new Backoff(scheduler, Duration.ofNanos(firstNanos), Duration.ofNanos(longestNanos));
+  }
+
   public void reset() {
     nextNanos = firstNanos;
   }

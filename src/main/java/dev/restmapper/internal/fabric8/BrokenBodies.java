@@ -26,7 +26,7 @@ final class BrokenBodies {
       try {
         var unused = endOf(response).exceptionally(response.body().done()::completeExceptionally);
       } catch (ReflectiveOperationException | RuntimeException e) {
-        log.debug("A watch that breaks will be noticed only at its deadline", e);
+        log.debug("A reply that breaks will be noticed only at its deadline", e);
       }
     }
   }

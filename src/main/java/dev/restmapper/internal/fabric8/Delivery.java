@@ -30,8 +30,8 @@ final class Delivery implements StreamTransport.Call {
   }
 
   void opened() {
-    tell(receiver::opened);
     answered.complete(true);
+    tell(receiver::opened);
   }
 
   /** Passes bytes on, and runs {@code readMore} once there is room for more. */
@@ -67,6 +67,7 @@ final class Delivery implements StreamTransport.Call {
   }
 
   private void finish(Runnable lastEvent) {
+    answered.complete(true);
     tell(
         () -> {
           silenced = true;

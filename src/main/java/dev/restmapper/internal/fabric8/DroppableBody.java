@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.restmapper.internal.concurrent.Futures;
 import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.utils.Utils;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -28,7 +29,9 @@ final class DroppableBody implements AsyncBody.Consumer<List<ByteBuffer>> {
   }
 
   /** Starts to read the body. The client sends none of it before that. */
-  void read(AsyncBody body) {
+  void read(HttpResponse<AsyncBody> response) {
+    BrokenBodies.report(response);
+    AsyncBody body = response.body();
     body.consume();
     Futures.after(over, () -> drain(body));
   }

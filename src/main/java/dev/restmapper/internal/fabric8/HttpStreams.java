@@ -49,7 +49,7 @@ public final class HttpStreams implements StreamTransport {
     Delivery delivery = new Delivery(inOrder, receiver);
     calls.add(delivery);
     Futures.after(delivery.over, () -> calls.remove(delivery));
-    gate.enter(delivery.answered, () -> start(request, delivery));
+    gate.enter(request.path(), delivery.answered, () -> start(request, delivery));
     return delivery;
   }
 
@@ -85,9 +85,8 @@ public final class HttpStreams implements StreamTransport {
     return http.consumeBytes(get.build(), body)
         .thenAccept(
             response -> {
-              BrokenBodies.report(response);
               listener.answered(response);
-              body.read(response.body());
+              body.read(response);
             });
   }
 

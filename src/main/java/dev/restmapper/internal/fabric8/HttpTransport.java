@@ -70,7 +70,7 @@ public final class HttpTransport implements Transport {
           http.consumeBytes(request.build(), droppable)
               .thenCompose(
                   response -> {
-                    droppable.read(response.body());
+                    droppable.read(response);
                     return receive(response, body, reply);
                   })
               .exceptionally(reply::completeExceptionally);

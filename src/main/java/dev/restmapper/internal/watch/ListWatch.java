@@ -14,9 +14,7 @@ import dev.restmapper.internal.wire.StreamTransport;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Executor;
 
 /**
@@ -29,10 +27,17 @@ import java.util.concurrent.Executor;
  * Request   Outcome                                Next
  * list      a page with a continue token           list, the next page
  * list      the last page                          watch, from the list's version
- * watch     it ends, breaks or falls silent        watch, from the last version seen
+ * list      no answer, 429, 5xx or 410             back off, then what the PageCursor says
+ * watch     it ends                                watch, from the last version seen
+ * watch     it breaks or falls silent              check
+ * watch     several end early with no event        back off, then list
+ * watch     no answer or 5xx                       back off, then check
+ * watch     429                                    back off, then watch
  * watch     its version has expired                list
  * watch     an error event, a 404 or bad bytes     back off, then list
- * any       no answer, 429 or 5xx                  back off, then the same again
+ * check     the server has reached our version     watch
+ * check     the server has gone back               list
+ * check     it fails                               as for a watch
  * list      403                                    wait for {@link #tryAgain}, then list
  * watch     403                                    wait for {@link #tryAgain}, then probe
  * probe     a watch is accepted                    list
@@ -49,7 +54,6 @@ import java.util.concurrent.Executor;
  * one, there is nothing to resume from, and the next watch is preceded by a list.
  */
 public final class ListWatch {
-  private static final long PAGE_SIZE = 500;
   private static final long MAX_HELD_BYTES = 2L << 20;
 
   /** The spread keeps many watches from renewing together. */
@@ -64,6 +68,9 @@ public final class ListWatch {
 
   /** A server first accepts a watch, and only then sends what was missed or says it cannot. */
   private static final long CATCH_UP_NANOS = MILLISECONDS.toNanos(200);
+
+  /** A server may end a watch a little before the agreed time. */
+  private static final long EARLY_NANOS = SECONDS.toNanos(5);
 
   /** A watch that lasts this long ends the back-off. */
   private static final long HEALTHY_NANOS = SECONDS.toNanos(10);
@@ -128,6 +135,11 @@ public final class ListWatch {
     inOrder.execute(() -> afterRefusal.run());
   }
 
+  /** Runs a task in order with the listener's calls, unless this is stopped first. */
+  public void execute(Runnable task) {
+    inOrder.execute(task);
+  }
+
   /** Ends it, from any thread. The listener may still hear of what is being read just now. */
   public void stop() {
     stopped = true;
@@ -146,14 +158,48 @@ public final class ListWatch {
   }
 
   private void list() {
-    new Listing("", new HashSet<>()).send();
+    new Listing(PageCursor.first(), backoff).send();
   }
 
   private void resume() {
-    if (resumePoint.exists()) {
-      new Watching(CATCH_UP_NANOS).send();
-    } else {
+    if (!resumePoint.exists()) {
       list();
+    } else if (resumePoint.needsCheck()) {
+      call =
+          new PageCount(deadline, this::checked, this::resumeFailed)
+              .start(transport, selection.latestVersion(), inOrder);
+    } else {
+      new Watching(CATCH_UP_NANOS).send();
+    }
+  }
+
+  private void checked(PageReader.Page page) {
+    resumePoint.check(page.resourceVersion());
+    resume();
+  }
+
+  /** A check or a watch has failed before it opened. */
+  private void resumeFailed(StreamFailure failure) {
+    if (failure.isOutage()) {
+      noteOutage();
+    }
+    watchRejected(failure, RENEWAL_NANOS);
+  }
+
+  private void noteOutage() {
+    resumePoint.outageHasLasted(Duration.between(lastContact, scheduler.wallClock()));
+  }
+
+  private void watchRejected(StreamFailure failure, long unreportedNanos) {
+    if (failure.code() == 404 || failure.code() == 410) {
+      resumePoint.forget();
+    }
+    if (failure.code() == 410) {
+      renew(unreportedNanos, failure);
+    } else if (isRefusal(failure)) {
+      refuse("watch", failure, this::probe);
+    } else {
+      backOff("watch", failure, this::resume);
     }
   }
 
@@ -169,7 +215,8 @@ public final class ListWatch {
   /** Goes on at once after a watch, unless that has happened too often. */
   private void renew(long unreportedNanos, StreamFailure why) {
     endRequest();
-    if (!(resumePoint.exists() ? promptWatches : promptLists).tryTake(scheduler.nanoTime())) {
+    if (resumePoint.isFruitless()
+        || !(resumePoint.exists() ? promptWatches : promptLists).tryTake(scheduler.nanoTime())) {
       resumePoint.forget();
       backOff("watch", why, this::list);
       return;
@@ -183,9 +230,13 @@ public final class ListWatch {
   }
 
   private void backOff(String verb, StreamFailure failure, Runnable next) {
+    backOff(verb, failure, backoff, next);
+  }
+
+  private void backOff(String verb, StreamFailure failure, Backoff pauses, Runnable next) {
     endRequest();
     doubtedRefusalsLeft = failure.code() == 403 ? doubtedRefusalsLeft - 1 : REFUSALS_TO_DOUBT;
-    deadline.set(Math.max(backoff.nextNanos(), failure.retryAfter().toNanos()), next);
+    deadline.set(Math.max(pauses.nextNanos(), failure.retryAfter().toNanos()), next);
     reportDown(verb, failure);
   }
 
@@ -238,19 +289,24 @@ public final class ListWatch {
    * server works on that one while the listener works on this.
    */
   private final class Listing implements StreamTransport.Receiver {
-    private final String token;
-    private final Set<String> usedTokens;
+    private final PageCursor cursor;
+
+    /**
+     * A later page has its own, so that a rate limit does not slow each page more than the last.
+     */
+    private final Backoff pauses;
+
     private final PageReader reader = new PageReader(this::hold);
     private final List<ServerObject> held = new ArrayList<>();
     private long heldBytes;
 
-    Listing(String token, Set<String> usedTokens) {
-      this.token = token;
-      this.usedTokens = usedTokens;
+    Listing(PageCursor cursor, Backoff pauses) {
+      this.cursor = cursor;
+      this.pauses = pauses;
     }
 
     void send() {
-      call = transport.send(selection.list(PAGE_SIZE, token), inOrder, this);
+      call = transport.send(cursor.request(selection), inOrder, this);
     }
 
     @Override
@@ -258,7 +314,7 @@ public final class ListWatch {
       deadline.set(
           StreamTransport.PAGE_TIME.toNanos(),
           () -> failed(StreamFailure.of("the reply broke off")));
-      if (token.isEmpty()) {
+      if (cursor.isFirst()) {
         listener.listBegan();
       }
     }
@@ -295,11 +351,9 @@ public final class ListWatch {
         lastContact = scheduler.wallClock();
         listener.listEnded(resumePoint.version());
         new Watching(0).send();
-      } else if (usedTokens.add(page.continueToken())) {
-        new Listing(page.continueToken(), usedTokens).send();
-        handOver();
       } else {
-        throw new ReadFailure("the server repeats a continue token, so the list would never end");
+        new Listing(cursor.next(page.continueToken()), backoff.fresh()).send();
+        handOver();
       }
     }
 
@@ -308,7 +362,9 @@ public final class ListWatch {
       if (isRefusal(failure)) {
         refuse("list", failure, ListWatch.this::list);
       } else {
-        backOff("list", failure, ListWatch.this::list);
+        PageCursor next = cursor.after(failure);
+        Backoff nextPauses = next.isFirst() ? backoff : pauses;
+        backOff("list", failure, nextPauses, () -> new Listing(next, nextPauses).send());
       }
     }
   }
@@ -318,11 +374,13 @@ public final class ListWatch {
     private final Duration time = newWatchTime();
     private final ObjectSplitter events = new ObjectSplitter(this::event);
     private final long catchUpNanos;
+    private final boolean followsOutage;
     private long openedAt;
     private boolean open;
 
     Watching(long catchUpNanos) {
       this.catchUpNanos = catchUpNanos;
+      followsOutage = !reportedUp && catchUpNanos > 0;
     }
 
     void send() {
@@ -333,14 +391,18 @@ public final class ListWatch {
     public void opened() {
       open = true;
       openedAt = scheduler.nanoTime();
-      deadline.set(
-          time.toNanos() + OVERDUE_NANOS,
-          () -> closeThenRenew(RENEWAL_NANOS, StreamFailure.of("the connection went silent")));
+      deadline.set(time.toNanos() + OVERDUE_NANOS, this::fellSilent);
       if (reportedUp || catchUpNanos == 0) {
         caughtUp();
       } else {
         report.set(catchUpNanos, this::caughtUp);
       }
+    }
+
+    /** How long the connection has been dead is not known, so this is no long outage. */
+    private void fellSilent() {
+      resumePoint.outageHasLasted(Duration.ZERO);
+      closeThenRenew(RENEWAL_NANOS, StreamFailure.of("the connection went silent"));
     }
 
     private void caughtUp() {
@@ -384,42 +446,38 @@ public final class ListWatch {
       if (failure.code() != 429) {
         resumePoint.forget();
       }
-      rejected(failure);
+      // An expiry just after an outage means that events were missed.
+      watchRejected(failure, followsOutage ? 0 : RENEWAL_NANOS);
     }
 
     @Override
     public void ended() {
       lastContact = scheduler.wallClock();
+      if (age() < time.toNanos() - EARLY_NANOS) {
+        resumePoint.watchEndedEarly();
+      } else {
+        resumePoint.watchRanItsTime();
+      }
       closeThenRenew(RENEWAL_NANOS, StreamFailure.of("the watch ended, and is not yet renewed"));
     }
 
     @Override
     public void failed(StreamFailure failure) {
-      if (open) {
-        lastContact = scheduler.wallClock();
-        if (scheduler.nanoTime() - openedAt < HEALTHY_NANOS) {
-          resumePoint.watchBrokeEarly();
-        }
-        closeThenRenew(RECONNECTION_NANOS, failure);
-      } else {
-        if (failure.code() == 0 || failure.code() >= 500) {
-          resumePoint.outageHasLasted(Duration.between(lastContact, scheduler.wallClock()));
-        }
-        rejected(failure);
+      if (!open) {
+        resumeFailed(failure);
+        return;
       }
+      lastContact = scheduler.wallClock();
+      noteOutage();
+      // A later break is most likely a proxy's idle timeout, which says nothing about the version.
+      if (age() < HEALTHY_NANOS) {
+        resumePoint.watchEndedEarly();
+      }
+      closeThenRenew(RECONNECTION_NANOS, failure);
     }
 
-    private void rejected(StreamFailure failure) {
-      if (failure.code() == 404 || failure.code() == 410) {
-        resumePoint.forget();
-      }
-      if (failure.code() == 410) {
-        renew(resumePoint.isUnconfirmedSinceOutage() ? 0 : RENEWAL_NANOS, failure);
-      } else if (isRefusal(failure)) {
-        refuse("watch", failure, ListWatch.this::probe);
-      } else {
-        backOff("watch", failure, ListWatch.this::resume);
-      }
+    private long age() {
+      return scheduler.nanoTime() - openedAt;
     }
 
     private void closeThenRenew(long unreportedNanos, StreamFailure why) {
@@ -429,8 +487,7 @@ public final class ListWatch {
 
     private void close() {
       open = false;
-      if (scheduler.nanoTime() - openedAt >= HEALTHY_NANOS) {
-        resumePoint.watchLasted();
+      if (age() >= HEALTHY_NANOS) {
         backoff.reset();
       }
     }

@@ -16,8 +16,7 @@ public final class PageCount implements StreamTransport.Receiver {
   private final Alarm deadline;
   private StreamTransport.Call call = StreamTransport.Call.NONE;
 
-  private PageCount(
-      Alarm deadline, Consumer<PageReader.Page> counted, Consumer<StreamFailure> notCounted) {
+  PageCount(Alarm deadline, Consumer<PageReader.Page> counted, Consumer<StreamFailure> notCounted) {
     this.deadline = deadline;
     this.counted = counted;
     this.notCounted = notCounted;
@@ -32,7 +31,14 @@ public final class PageCount implements StreamTransport.Receiver {
       Consumer<StreamFailure> notCounted) {
     Executor inOrder = MoreExecutors.newSequentialExecutor(scheduler);
     PageCount count = new PageCount(new Alarm(scheduler, inOrder), counted, notCounted);
-    inOrder.execute(() -> count.call = transport.send(request, inOrder, count));
+    inOrder.execute(() -> count.start(transport, request, inOrder));
+  }
+
+  /** Call this on {@code inOrder}. */
+  StreamTransport.Call start(
+      StreamTransport transport, StreamTransport.Request request, Executor inOrder) {
+    call = transport.send(request, inOrder, this);
+    return call;
   }
 
   @Override

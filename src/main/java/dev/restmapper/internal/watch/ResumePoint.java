@@ -1,23 +1,25 @@
 package dev.restmapper.internal.watch;
 
+import com.google.common.primitives.Longs;
 import java.time.Duration;
 
 /**
  * The resource version that the next watch can start from, for as long as it can be trusted.
  *
- * <p>A server says so when a version is too old, but two faults are mute. A cluster that was
+ * <p>A server says so when a version is too old, but three faults are mute. A cluster that was
  * restored or created anew accepts a watch from a version that it has not reached, and sends
- * nothing. And a proxy may cut the connection at the same large event each time.
+ * nothing. A proxy may cut the connection at the same large event each time. And GKE ends a watch
+ * of Events from an expired version with no event at all (kubernetes#137089).
  */
 final class ResumePoint {
-  /** An outage this long has most likely restarted the server, whose history is gone anyway. */
+  /** After this long a restored cluster may have passed our version again, so no check can tell. */
   private static final Duration LONG_OUTAGE = Duration.ofMinutes(1);
 
-  private static final int MAX_FRUITLESS_BREAKS = 3;
+  private static final int MAX_FRUITLESS_WATCHES = 3;
 
   private String version = "";
-  private boolean unconfirmedSinceOutage;
-  private int fruitlessBreaks;
+  private boolean needsCheck;
+  private int fruitlessWatches;
 
   /** Empty if there is none, so that the next watch needs a list before it. */
   String version() {
@@ -28,25 +30,22 @@ final class ResumePoint {
     return !version.isEmpty();
   }
 
-  boolean isUnconfirmedSinceOutage() {
-    return unconfirmedSinceOutage;
+  /** Whether the server has to show that it has not gone back to before this version. */
+  boolean needsCheck() {
+    return needsCheck;
   }
 
   void listed(String ofList) {
     // A watch from "0" starts anywhere, so that is no version.
     version = ofList.equals("0") ? "" : ofList;
-    confirm();
+    needsCheck = false;
+    fruitlessWatches = 0;
   }
 
   /** A watch from no version begins with all objects in no order, so their versions are no use. */
   void sawEvent(String ofEvent) {
     version = exists() ? ofEvent : "";
-    confirm();
-  }
-
-  private void confirm() {
-    unconfirmedSinceOutage = false;
-    fruitlessBreaks = 0;
+    fruitlessWatches = 0;
   }
 
   void forget() {
@@ -54,22 +53,32 @@ final class ResumePoint {
   }
 
   void outageHasLasted(Duration time) {
-    unconfirmedSinceOutage = true;
+    needsCheck = true;
     if (time.compareTo(LONG_OUTAGE) > 0) {
       forget();
     }
   }
 
-  /** A server that knows the version sends at least a bookmark in the time of a whole watch. */
-  void watchLasted() {
-    if (unconfirmedSinceOutage) {
+  /** Takes the server's latest version. Versions that are not numbers cannot be compared. */
+  void check(String ofServer) {
+    needsCheck = false;
+    Long own = Longs.tryParse(version);
+    Long servers = Longs.tryParse(ofServer);
+    if (own == null || servers == null || servers < own) {
       forget();
     }
   }
 
-  void watchBrokeEarly() {
-    if (++fruitlessBreaks > MAX_FRUITLESS_BREAKS) {
-      forget();
-    }
+  void watchEndedEarly() {
+    fruitlessWatches++;
+  }
+
+  /** Whether so many watches in a row have ended early, with no event, that another is no use. */
+  boolean isFruitless() {
+    return fruitlessWatches > MAX_FRUITLESS_WATCHES;
+  }
+
+  void watchRanItsTime() {
+    fruitlessWatches = 0;
   }
 }

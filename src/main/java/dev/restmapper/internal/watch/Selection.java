@@ -34,12 +34,21 @@ public record Selection(
     return NAME.matcher(name).matches();
   }
 
-  /** A page of the list. It names no version, so the server gives its latest state. */
+  /**
+   * A page of the list. It names no version, so the server gives its latest state.
+   *
+   * @param limit 0 for the whole list
+   */
   public Request list(long limit, String continueToken) {
     return request(
-        Map.of("limit", Long.toString(limit), "continue", continueToken),
+        Map.of("limit", limit == 0 ? "" : Long.toString(limit), "continue", continueToken),
         "PartialObjectMetadataList",
         Duration.ZERO);
+  }
+
+  /** The smallest list that gives the server's latest version. */
+  Request latestVersion() {
+    return new Selection(resource, namespace, labelSelector, fieldSelector, true).list(1, "");
   }
 
   Request watch(String resourceVersion, Duration time) {

@@ -60,6 +60,11 @@ public record StreamFailure(int code, String message, Duration retryAfter) {
     }
   }
 
+  /** Whether the server gave no answer, or said that the fault is its own. */
+  public boolean isOutage() {
+    return code == 0 || code >= 500;
+  }
+
   /** The reason and the status, for people to read. */
   public String describe() {
     if (code == 0) {
