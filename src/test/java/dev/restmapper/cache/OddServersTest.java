@@ -21,14 +21,17 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -167,6 +170,41 @@ class OddServersTest {
             exchange.getResponseBody().write("x".repeat(65536).getBytes(UTF_8));
           }
         };
+    assertThat(outcome().reason()).contains("size limit of 32 MiB");
+  }
+
+  private static HttpHandler gzipped(byte[] body) {
+    return exchange -> {
+      assertThat(exchange.getRequestHeaders().getFirst("Accept-Encoding")).isEqualTo("gzip");
+      exchange.getResponseHeaders().set("Content-Encoding", "gzip");
+      LoopbackServer.send(exchange, 200, body);
+    };
+  }
+
+  /** Random numbers do not compress well, so the longer lists come in several pieces. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 60_000})
+  void aListMayBeCompressed(int count) {
+    Random random = new Random(1);
+    String items =
+        IntStream.range(0, count)
+            .mapToObj(i -> widget("w" + i, random.nextInt()))
+            .collect(Collectors.joining(","));
+    list = gzipped(LoopbackServer.gzip("{\"items\":[" + items + "]}", 1));
+    Waits.untilPasses(() -> assertThat(cache.count(WIDGET)).isEqualTo(count));
+    assertThat(lists).hasValue(1);
+  }
+
+  @Test
+  void aCompressedListThatIsCutShortIsNotTakenForAWholeOne() {
+    byte[] whole = LoopbackServer.gzip("{\"items\":[" + widget("one", 1) + "]}", 1);
+    list = gzipped(Arrays.copyOf(whole, whole.length / 2));
+    assertThat(outcome().state()).isEqualTo(CacheState.STALLED);
+  }
+
+  @Test
+  void aCompressedObjectThatNeverEndsIsRefusedAtTheLimit() {
+    list = gzipped(LoopbackServer.gzip("{\"items\":[{\"a\":[" + " ".repeat(1 << 20), 300));
     assertThat(outcome().reason()).contains("size limit of 32 MiB");
   }
 

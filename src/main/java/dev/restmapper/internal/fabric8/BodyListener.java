@@ -34,6 +34,9 @@ final class BodyListener implements AsyncBody.Consumer<List<ByteBuffer>> {
   void answered(HttpResponse<AsyncBody> response) {
     redactor.saw(response);
     if (response.isSuccessful()) {
+      if (ResponseHeaders.isGzip(response)) {
+        delivery.inflate();
+      }
       delivery.opened();
     } else {
       rejection = response;
@@ -67,14 +70,13 @@ final class BodyListener implements AsyncBody.Consumer<List<ByteBuffer>> {
       delivery.failed(
           StreamFailure.ofReply(
               rejected.code(),
-              pending.toString(UTF_8),
+              ResponseHeaders.isGzip(rejected) ? "" : pending.toString(UTF_8),
               ResponseHeaders.retryAfter(rejected),
               redactor::redact));
     } else if (error != null) {
       delivery.failed(StreamFailure.ofClientError(error));
     } else {
-      delivery.received(takePending(), () -> {});
-      delivery.ended();
+      delivery.ended(takePending());
     }
   }
 }

@@ -2,9 +2,11 @@ package dev.restmapper.internal.fabric8;
 
 import dev.restmapper.internal.wire.StreamFailure;
 import dev.restmapper.internal.wire.StreamTransport;
+import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes what one request receives from the HTTP client's threads to the receiver's. It stops
@@ -12,6 +14,9 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 final class Delivery implements StreamTransport.Call {
   private static final long MAX_QUEUED_BYTES = 4L << 20;
+
+  /** fabric8's Jetty client reads on without being asked to. */
+  private static final long OVERRUN_BYTES = 48L << 20;
 
   /** Completes when the server accepts the request, or the request is over. */
   final CompletableFuture<Boolean> answered = new CompletableFuture<>();
@@ -22,6 +27,7 @@ final class Delivery implements StreamTransport.Call {
   private final Executor inOrder;
   private final StreamTransport.Receiver receiver;
   private final AtomicLong queuedBytes = new AtomicLong();
+  private volatile @Nullable GzipPieces gzip;
   private volatile boolean silenced;
 
   Delivery(Executor inOrder, StreamTransport.Receiver receiver) {
@@ -34,26 +40,56 @@ final class Delivery implements StreamTransport.Call {
     tell(receiver::opened);
   }
 
+  /** Says that the bytes to come are gzip. Call it before the first of them. */
+  void inflate() {
+    gzip = new GzipPieces();
+  }
+
   /** Passes bytes on, and runs {@code readMore} once there is room for more. */
   void received(byte[] bytes, Runnable readMore) {
-    boolean room = queuedBytes.addAndGet(bytes.length) < MAX_QUEUED_BYTES;
+    long queued = queuedBytes.addAndGet(bytes.length);
+    if (queued > OVERRUN_BYTES) {
+      failed(StreamFailure.of("the reply comes faster than it can be read"));
+      return;
+    }
+    boolean room = queued < MAX_QUEUED_BYTES;
     inOrder.execute(
         () -> {
           queuedBytes.addAndGet(-bytes.length);
           if (!room) {
             readMore.run();
           }
-          if (!silenced) {
-            receiver.received(bytes);
-          }
+          pass(bytes, false);
         });
     if (room) {
       readMore.run();
     }
   }
 
-  void ended() {
+  void ended(byte[] lastBytes) {
+    inOrder.execute(() -> pass(lastBytes, true));
     finish(receiver::ended);
+  }
+
+  private void pass(byte[] bytes, boolean isLast) {
+    try {
+      if (gzip == null || silenced) {
+        passPlain(bytes);
+      } else {
+        gzip.add(bytes, isLast, this::passPlain);
+      }
+    } catch (IOException e) {
+      cancel();
+      receiver.failed(StreamFailure.of("the reply is broken gzip"));
+    }
+  }
+
+  /** Returns whether the receiver still listens. */
+  private boolean passPlain(byte[] bytes) {
+    if (!silenced && bytes.length > 0) {
+      receiver.received(bytes);
+    }
+    return !silenced;
   }
 
   void failed(StreamFailure failure) {

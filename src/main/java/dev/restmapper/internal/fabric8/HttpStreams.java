@@ -79,6 +79,8 @@ public final class HttpStreams implements StreamTransport {
             .uri(uri)
             .timeout(clientTimeout(request).toMillis(), MILLISECONDS)
             .setHeader("Accept", request.accept())
+            // A proxy that compresses a watch would hold its events back.
+            .setHeader("Accept-Encoding", request.isWatch() ? "identity" : "gzip")
             .forStreaming();
     BodyListener listener = new BodyListener(delivery, redactor, request.isWatch());
     DroppableBody body = new DroppableBody(listener, delivery.over);

@@ -93,8 +93,7 @@ public final class HttpTransport implements Transport {
                         response.code(),
                         !etag.isEmpty() && HEADER_TEXT.matchesAllOf(etag) ? etag : null,
                         ResponseHeaders.retryAfter(response),
-                        ResponseHeaders.first(response, "Content-Encoding")
-                            .equalsIgnoreCase("gzip"),
+                        ResponseHeaders.isGzip(response),
                         body.chunks())));
   }
 

@@ -97,7 +97,7 @@ final class MockSocket implements WebSocket.Listener {
   public void onClose(WebSocket socket, int code, String reason) {
     // OkHttp alone keeps a socket that the server has closed, until this side closes it too.
     endedByPeer = !socket.getClass().getName().contains(".okhttp.");
-    delivery.ended();
+    delivery.ended(new byte[0]);
   }
 
   @Override

@@ -4,6 +4,7 @@ import com.google.common.base.CharMatcher;
 import com.google.common.collect.Comparators;
 import dev.restmapper.internal.wire.Reply;
 import io.fabric8.kubernetes.client.http.HttpHeaders;
+import io.fabric8.kubernetes.client.http.HttpResponse;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;
@@ -40,5 +41,9 @@ final class ResponseHeaders {
       return Duration.ZERO;
     }
     return wait.isNegative() ? Duration.ZERO : Comparators.min(wait, Reply.MAX_RETRY_AFTER);
+  }
+
+  static boolean isGzip(HttpResponse<?> response) {
+    return first(response, "Content-Encoding").equalsIgnoreCase("gzip");
   }
 }

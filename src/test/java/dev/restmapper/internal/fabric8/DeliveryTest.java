@@ -30,9 +30,19 @@ class DeliveryTest implements StreamTransport.Receiver {
   }
 
   @Test
+  void aClientThatReadsOnRegardlessFailsTheRequest() {
+    byte[] mebibyte = new byte[1 << 20];
+    for (int i = 0; i < 100; i++) {
+      delivery.received(mebibyte, () -> {});
+    }
+    worker.advance(0);
+    assertThat(heard).hasSize(49).endsWith("received", "failed");
+  }
+
+  @Test
   void nothingFollowsTheEnd() {
     delivery.opened();
-    delivery.ended();
+    delivery.ended(new byte[0]);
     delivery.failed(StreamFailure.of("late"));
     delivery.received(new byte[1], () -> {});
     worker.advance(0);
