@@ -11,6 +11,7 @@ import dev.restmapper.cache.DynamicResourceCache;
 import dev.restmapper.cache.KindOptions;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.RestMapping;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResourceBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.PrintStream;
@@ -139,16 +140,29 @@ final class Overview {
     Set<String> visible = all.stream().map(CachedObject::uid).collect(Collectors.toSet());
     all.stream()
         .filter(object -> object.ownerUids().stream().noneMatch(visible::contains))
-        .filter(object -> !cache.ownedBy(object.uid()).isEmpty())
+        .filter(object -> !childrenOf(object).isEmpty())
         .sorted(BY_NAME)
         .forEach(root -> printTree(root, "  ", new HashSet<>()));
+  }
+
+  /** A namespaced owner has children only in its own namespace. */
+  private List<CachedObject> childrenOf(CachedObject owner) {
+    return owner.uid().isEmpty()
+        ? List.of()
+        : cache.ownedBy(
+            new GenericKubernetesResourceBuilder()
+                .withNewMetadata()
+                .withNamespace(owner.namespace())
+                .withUid(owner.uid())
+                .endMetadata()
+                .build());
   }
 
   /** Owner references can form a loop, so an object's children are printed once in a tree. */
   private void printTree(CachedObject object, String indent, Set<String> expanded) {
     print(indent + object);
     if (expanded.add(object.uid())) {
-      cache.ownedBy(object.uid()).stream()
+      childrenOf(object).stream()
           .sorted(BY_NAME)
           .forEach(child -> printTree(child, indent + "  ", expanded));
     }

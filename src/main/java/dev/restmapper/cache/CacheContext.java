@@ -9,12 +9,14 @@ import dev.restmapper.mapping.GroupKind;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * What the parts of one cache share.
  *
  * @param namespaces the fallback namespaces, or the only ones if {@code confined}
  * @param kindSpecs the options of the kinds that have their own, with those of every kind in them
+ * @param backlog how many events are queued for subscribers
  */
 record CacheContext(
     StreamTransport transport,
@@ -24,7 +26,33 @@ record CacheContext(
     Set<String> namespaces,
     boolean confined,
     KindSpec everyKind,
-    Map<GroupKind, KindSpec> kindSpecs) {
+    Map<GroupKind, KindSpec> kindSpecs,
+    StatusListeners statusListeners,
+    UnreadableObjects unreadable,
+    AtomicLong backlog) {
+
+  CacheContext(
+      StreamTransport transport,
+      DynamicRestMapper mapper,
+      Scheduler scheduler,
+      ObjectFreezer freezer,
+      Set<String> namespaces,
+      boolean confined,
+      KindSpec everyKind,
+      Map<GroupKind, KindSpec> kindSpecs) {
+    this(
+        transport,
+        mapper,
+        scheduler,
+        freezer,
+        namespaces,
+        confined,
+        everyKind,
+        kindSpecs,
+        new StatusListeners(scheduler),
+        new UnreadableObjects(scheduler),
+        new AtomicLong());
+  }
 
   KindSpec spec(GroupKind kind) {
     return kindSpecs.getOrDefault(kind, everyKind);

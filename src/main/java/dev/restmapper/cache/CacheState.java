@@ -9,7 +9,8 @@ public enum CacheState {
   /** The first list has not ended. */
   SYNCING,
   /**
-   * The server does not answer, or rejects the credentials or a selector. The cache keeps trying.
+   * The server does not answer, rejects the credentials or a selector, or no longer lists a kind
+   * whose objects have not gone. The cache keeps trying.
    */
   STALLED,
   /** The cache has every object, or every object in the namespaces that it is confined to. */

@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The state of one kind in the cache at one moment. */
 public final class CacheStatus {
+  static final CacheStatus UNWATCHED =
+      new CacheStatus(CacheState.UNWATCHED, "nothing has asked for it");
+
   private final CacheState state;
   private final String reason;
   private final boolean clusterWide;
@@ -40,6 +43,12 @@ public final class CacheStatus {
 
   CacheStatus with(@Nullable Instant synced, int objects) {
     return new CacheStatus(state, reason, clusterWide, namespaces, synced, objects);
+  }
+
+  /** Whether a status listener is to hear of it. A right can go while the state stays PARTIAL. */
+  boolean isNewsAfter(CacheStatus earlier) {
+    return state != earlier.state
+        || (state == CacheState.PARTIAL && !namespaces.equals(earlier.namespaces));
   }
 
   /** {@return how far the cache can answer} */

@@ -22,14 +22,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The calls that wait for a kind. Each looks the kind up, brings its cache into line with the
- * mapper, and then waits for its watch. One deadline, taken at the call, bounds both waits.
+ * The calls that wait for a kind. Each looks the kind up and, unless it is synced, brings its cache
+ * into line with the mapper and waits for its watch. One deadline, taken at the call, bounds both
+ * waits.
  */
 final class CompleteReads implements StoreReads {
   /** How long a write that may never come as an event is waited for, before the server is asked. */
@@ -58,23 +58,34 @@ final class CompleteReads implements StoreReads {
 
   @Override
   public <T> T many(GroupKind kind, @Nullable String namespace, Function<ObjectIndex, T> reader) {
-    return read(
-        kind,
-        () -> lookup.forMany(kind, namespace),
-        (read, mapping) -> read.read(mapping, namespace, reader));
+    return objects(kind, namespace, () -> lookup.forMany(kind, namespace), reader);
   }
 
   @Override
   public Optional<CachedObject> one(GroupKind kind, @Nullable String namespace, String name) {
     checkArgument(!name.isEmpty(), "The name is empty");
-    return read(
-        kind,
-        () -> lookup.forOne(kind, namespace),
-        (read, mapping) -> read.read(mapping, namespace, objects -> objects.get(namespace, name)));
+    return objects(
+        kind, namespace, () -> lookup.forOne(kind, namespace), all -> all.get(namespace, name));
+  }
+
+  private <T> T objects(
+      GroupKind kind,
+      @Nullable String namespace,
+      Supplier<RestMapping> findMapping,
+      Function<ObjectIndex, T> reader) {
+    long deadline = deadline();
+    RestMapping mapping = find(kind, findMapping);
+    KindCache started = kinds.ifStarted(kind);
+    T result = started == null ? null : started.readIfSynced(mapping, namespace, reader);
+    return result != null
+        ? result
+        : await(kind, mapping, deadline, read -> read.read(mapping, namespace, reader));
   }
 
   List<CachedObject> visible(GroupKind kind) {
-    return read(kind, () -> lookup.forMany(kind, null), (read, mapping) -> read.readVisible());
+    long deadline = deadline();
+    RestMapping mapping = find(kind, () -> lookup.forMany(kind, null));
+    return await(kind, mapping, deadline, WaitingRead::readVisible);
   }
 
   void awaitWrite(HasMetadata written) {
@@ -90,12 +101,9 @@ final class CompleteReads implements StoreReads {
             emptyToNull(metadata.getNamespace()),
             metadata.getName(),
             metadata.getResourceVersion());
-    boolean seen =
-        read(
-            kind,
-            () -> lookup.forOne(kind, write.namespace()),
-            (read, mapping) -> awaitSeen(read, mapping, write));
-    if (!seen) {
+    long deadline = deadline();
+    RestMapping mapping = find(kind, () -> lookup.forOne(kind, write.namespace()));
+    if (!await(kind, mapping, deadline, read -> awaitSeen(read, mapping, write))) {
       throw new CacheUnavailableException(
           kind, CacheState.SYNCING, "its watch has not brought the write in time");
     }
@@ -114,7 +122,9 @@ final class CompleteReads implements StoreReads {
     }
     try {
       return hasTime(read)
-          && read.sees(direct.presentState(mapping, write, read.deadline()), timeoutNanos);
+          && read.sees(
+              direct.presentState(read.watched().orElse(mapping), write, read.deadline()),
+              timeoutNanos);
     } catch (KubernetesClientException e) {
       if (hasTime(read) || e instanceof CacheUnavailableException) {
         throw e;
@@ -127,32 +137,33 @@ final class CompleteReads implements StoreReads {
     return read.deadline() - scheduler.nanoTime() > 0;
   }
 
-  private <T> T read(
-      GroupKind kind,
-      Supplier<RestMapping> findMapping,
-      BiFunction<WaitingRead, RestMapping, T> read) {
-    long deadline = scheduler.nanoTime() + timeoutNanos;
-    RestMapping mapping;
+  private long deadline() {
+    return scheduler.nanoTime() + timeoutNanos;
+  }
+
+  private RestMapping find(GroupKind kind, Supplier<RestMapping> findMapping) {
     try {
-      mapping = findMapping.get();
+      return findMapping.get();
     } catch (NoMatchException e) {
       // So that its status says ABSENT.
-      try (WatchedKinds.Hold hold = kinds.hold(kind)) {
-        hold.cache().catchUp();
-      }
+      kinds.hold(kind).close();
       throw e;
     }
+  }
+
+  private <T> T await(
+      GroupKind kind, RestMapping mapping, long deadline, Function<WaitingRead, T> read) {
     try (WatchedKinds.Hold hold = kinds.hold(kind)) {
       KindCache cache = hold.cache();
-      if (!cache.follows(mapping)) {
+      if (!mapping.equals(cache.snapshot().following())) {
         cache.catchUp();
       }
-      return read.apply(new WaitingRead(kind, cache, context, deadline), mapping);
+      return read.apply(new WaitingRead(kind, cache, context, deadline));
     }
   }
 
   Map<GroupKind, CacheStatus> warmUp(Set<GroupKind> wanted) {
-    long deadline = scheduler.nanoTime() + timeoutNanos;
+    long deadline = deadline();
     wanted.forEach(KindNames::check);
     Map<GroupKind, WatchedKinds.Hold> holds = Maps.toMap(wanted, kinds::hold);
     try {
@@ -169,15 +180,14 @@ final class CompleteReads implements StoreReads {
   }
 
   private CacheStatus outcome(WaitingRead read, CompletableFuture<?> lookedUp) {
-    boolean answered = await(lookedUp, read.deadline());
+    boolean answered = endsInTime(lookedUp, read.deadline());
     CacheStatus status = read.outcome();
     return answered || status.state() != CacheState.ABSENT
         ? status
         : new CacheStatus(CacheState.SYNCING, "discovery has not answered");
   }
 
-  /** Returns whether it ended in time. */
-  private boolean await(CompletableFuture<?> future, long deadline) {
+  private boolean endsInTime(CompletableFuture<?> future, long deadline) {
     try {
       scheduler.await(future, deadline - scheduler.nanoTime());
       return true;

@@ -1,13 +1,18 @@
 package dev.restmapper.cache;
 
-import java.util.HashSet;
+import static com.google.common.base.Strings.nullToEmpty;
+
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The whole cluster, or some namespaces. A null scope is the whole cluster. Not thread-safe. */
+/**
+ * The whole cluster, or some namespaces. A null scope is the whole cluster. One thread at a time
+ * may change it, and any may ask it.
+ */
 final class Coverage {
-  private final Set<String> namespaces = new HashSet<>();
-  private boolean everything;
+  private final Set<String> namespaces = ConcurrentHashMap.newKeySet();
+  private volatile boolean everything;
 
   void add(@Nullable String scope) {
     if (scope == null) {
@@ -33,6 +38,7 @@ final class Coverage {
   }
 
   boolean covers(CachedObject object) {
-    return everything || namespaces.contains(object.namespace());
+    // In this order, because add sets the flag before it clears the namespaces.
+    return namespaces.contains(nullToEmpty(object.namespace())) || everything;
   }
 }

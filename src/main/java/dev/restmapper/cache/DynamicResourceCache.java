@@ -1,6 +1,8 @@
 package dev.restmapper.cache;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Strings.emptyToNull;
+import static com.google.common.base.Strings.isNullOrEmpty;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
@@ -24,6 +26,8 @@ import dev.restmapper.mapping.NoMatchException;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.LabelSelector;
+import io.fabric8.kubernetes.api.model.Namespaced;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
@@ -33,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -57,12 +62,11 @@ import org.jspecify.annotations.Nullable;
  * not exist. Otherwise a read throws {@link CacheUnavailableException}, or the mapper's {@link
  * NoMatchException} or {@link DiscoveryUnavailableException}. It throws {@link
  * IllegalArgumentException} for a namespace that is malformed or does not fit the kind's scope, and
- * {@link IllegalStateException} once the cache is closed.
+ * {@link IllegalStateException} once the cache is closed. A read that would copy an object which
+ * cannot be parsed, transformed or indexed throws a {@link KubernetesClientException} that names
+ * it.
  */
 public final class DynamicResourceCache implements AutoCloseable {
-  private static final CacheStatus UNWATCHED =
-      new CacheStatus(CacheState.UNWATCHED, "nothing has asked for it");
-
   private final CacheContext context;
   private final WatchedKinds kinds;
   private final CompleteReads reads;
@@ -176,12 +180,13 @@ public final class DynamicResourceCache implements AutoCloseable {
    */
   public Optional<GenericKubernetesResource> get(
       GroupKind kind, @Nullable String namespace, String name) {
-    return reads.one(kind, namespace, name).map(DynamicResourceCache::copy);
+    return reads.one(kind, namespace, name).map(context.unreadable()::copy);
   }
 
   /**
    * Lists the objects that name an owner, among the kinds and namespaces that are being watched. It
-   * starts nothing and never waits, so during a first list or an outage it may be incomplete.
+   * starts nothing and never waits, so during a first list or an outage it may be incomplete. An
+   * object in any namespace can name any uid, so prefer {@link #ownedBy(HasMetadata)}.
    *
    * @param uid the owner's uid
    * @return the objects, in no promised order
@@ -189,6 +194,29 @@ public final class DynamicResourceCache implements AutoCloseable {
   public List<CachedObject> ownedBy(String uid) {
     kinds.checkOpen();
     return kinds.ownedBy(requireNonNull(uid, "uid"));
+  }
+
+  /**
+   * Lists an owner's children by Kubernetes' rule: a namespaced owner has children only in its own
+   * namespace. Otherwise it is the same as {@link #ownedBy(String)}.
+   *
+   * @param owner the owner, as the server or the cache gave it
+   * @return the objects, in no promised order
+   * @throws IllegalArgumentException if it has no uid, or is of a namespaced class and has no
+   *     namespace
+   */
+  public List<CachedObject> ownedBy(HasMetadata owner) {
+    ObjectMeta metadata = owner.getMetadata();
+    checkArgument(
+        metadata != null && !isNullOrEmpty(metadata.getUid()),
+        "The owner has no uid; pass the object that the server returned");
+    String namespace = emptyToNull(metadata.getNamespace());
+    checkArgument(
+        namespace != null || !(owner instanceof Namespaced),
+        "The owner has no namespace; pass the object that the server returned");
+    return ownedBy(metadata.getUid()).stream()
+        .filter(child -> namespace == null || namespace.equals(child.namespace()))
+        .toList();
   }
 
   /**
@@ -243,9 +271,8 @@ public final class DynamicResourceCache implements AutoCloseable {
    */
   public Registration subscribe(
       GroupKind kind, ResourceEventHandler<? super GenericKubernetesResource> handler) {
-    Consumer<CacheEvent> listener = Subscriber.adapt(requireNonNull(handler, "handler"));
-    return kinds.subscribe(
-        KindNames.check(kind), new Subscriber(listener, context.scheduler()::callBack));
+    var listener = new HandlerAdapter(requireNonNull(handler, "handler"), context.unreadable());
+    return kinds.subscribe(KindNames.check(kind), new Subscriber(listener, context));
   }
 
   /**
@@ -257,8 +284,28 @@ public final class DynamicResourceCache implements AutoCloseable {
    * @return the handle that ends the subscription
    */
   public Registration subscribeAll(Consumer<CacheEvent> listener) {
-    return kinds.subscribeAll(
-        new Subscriber(requireNonNull(listener, "listener"), context.scheduler()::callBack));
+    return kinds.subscribeAll(new Subscriber(requireNonNull(listener, "listener"), context));
+  }
+
+  /**
+   * Subscribes to the changes of each kind's state, from now on, and to those of a PARTIAL kind's
+   * namespaces. Call {@link #statuses} afterwards for the present states. The listener's calls come
+   * in order, on a thread of the cache's; it may block and may read the cache. It starts no kind.
+   *
+   * @param listener gets the kind and its new status; one that throws is logged and stays
+   *     subscribed
+   * @return the handle that ends the subscription
+   */
+  public Registration subscribeStatus(BiConsumer<GroupKind, CacheStatus> listener) {
+    kinds.checkOpen();
+    return context.statusListeners().add(requireNonNull(listener, "listener"));
+  }
+
+  /**
+   * {@return how many events are queued for the handlers and listeners of objects, all together}
+   */
+  public long backlog() {
+    return context.backlog().get();
   }
 
   /**
@@ -278,7 +325,7 @@ public final class DynamicResourceCache implements AutoCloseable {
    * @return its state, the reason, and the namespaces covered
    */
   public CacheStatus status(GroupKind kind) {
-    return kinds.status(kind).orElse(UNWATCHED);
+    return kinds.status(kind);
   }
 
   /** {@return the status of each kind that has been asked for and not stopped; it never waits} */
@@ -302,15 +349,11 @@ public final class DynamicResourceCache implements AutoCloseable {
     kinds.close();
   }
 
-  private static List<GenericKubernetesResource> copies(List<CachedObject> objects) {
+  private List<GenericKubernetesResource> copies(List<CachedObject> objects) {
     return objects.stream()
         .sorted(CachedObject.BY_NAMESPACE_AND_NAME)
-        .map(DynamicResourceCache::copy)
+        .map(context.unreadable()::copy)
         .collect(Collectors.toCollection(ArrayList::new));
-  }
-
-  private static GenericKubernetesResource copy(CachedObject object) {
-    return object.as(GenericKubernetesResource.class);
   }
 
   /** The options of a cache. */
@@ -322,7 +365,7 @@ public final class DynamicResourceCache implements AutoCloseable {
     private Duration syncTimeout = Duration.ofSeconds(30);
     private Duration idleTimeout = Duration.ZERO;
     private int eagerLimit = -1;
-    private boolean keepBookkeeping;
+    private boolean keepManagedFields;
     private @Nullable UnaryOperator<GenericKubernetesResource> transform;
     private final List<Consumer<KindOptions>> ofEveryKind = new ArrayList<>();
     private final ListMultimap<GroupKind, Consumer<KindOptions>> ofOneKind =
@@ -390,18 +433,20 @@ public final class DynamicResourceCache implements AutoCloseable {
     }
 
     /**
-     * Keeps {@code managedFields} and the last-applied annotation, which are dropped by default.
+     * Keeps {@code managedFields}, which are dropped by default. An update of a copy that lacks
+     * them leaves them as they are.
      *
      * @return this builder
      */
     public Builder keepManagedFields() {
-      keepBookkeeping = true;
+      keepManagedFields = true;
       return this;
     }
 
     /**
      * Changes each object before it is stored, for example to drop large fields. Its name and
-     * labels are indexed as the server gave them. While it throws, the kind is stalled.
+     * labels are indexed as the server gave them. If it throws for an object, reads of that object
+     * fail. Do not write back a copy that has lost fields.
      *
      * @param transform a function, which may change and return its argument; it runs on a worker,
      *     and delays only the kind that it is working on
@@ -479,7 +524,7 @@ public final class DynamicResourceCache implements AutoCloseable {
               transport,
               mapper,
               scheduler,
-              new ObjectFreezer(client.getKubernetesSerialization(), keepBookkeeping, transform),
+              new ObjectFreezer(client.getKubernetesSerialization(), keepManagedFields, transform),
               namespaces,
               confined,
               everyKind,

@@ -9,8 +9,12 @@ record IndexKey(Source source, String name, String value) {
   enum Source {
     LABEL,
     OWNER,
-    USER
+    USER,
+    FAILURE
   }
+
+  /** The key of the objects for which the user's code has failed. */
+  static final IndexKey FAILED = new IndexKey(Source.FAILURE, "", "");
 
   static IndexKey label(String name, String value) {
     return new IndexKey(Source.LABEL, name, value);

@@ -2,14 +2,17 @@ package dev.restmapper.cache;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.base.CharMatcher;
 import dev.restmapper.mapping.GroupKind;
+import dev.restmapper.mapping.NoMatchException;
 import dev.restmapper.mapping.RestMapping;
-import java.util.regex.Pattern;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the mapping that a read is to use, and checks the read's arguments against it. */
 record KindLookup(CacheContext context, WatchedKinds kinds) {
-  private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
+  private static final CharMatcher DNS_LABEL =
+      CharMatcher.anyOf("abcdefghijklmnopqrstuvwxyz0123456789-").precomputed();
 
   /** For a read of one namespace, or of all for null. A miss makes the mapper reload. */
   RestMapping forMany(GroupKind kind, @Nullable String namespace) {
@@ -17,16 +20,24 @@ record KindLookup(CacheContext context, WatchedKinds kinds) {
     if (namespace != null) {
       checkNamespace(namespace);
     }
-    RestMapping mapping =
-        context
-            .spec(kind)
-            .findPinned(context.mapper(), kind)
-            .orElseGet(() -> context.mapper().mappingFor(kind));
+    RestMapping mapping = find(kind);
     checkArgument(
         namespace == null || mapping.isNamespaced(),
         "%s is cluster-scoped, so it takes no namespace",
         kind);
     return mapping;
+  }
+
+  private RestMapping find(GroupKind kind) {
+    try {
+      return context
+          .spec(kind)
+          .findPinned(context.mapper(), kind)
+          .orElseGet(() -> context.mapper().mappingFor(kind));
+    } catch (NoMatchException absent) {
+      Optional.ofNullable(kinds.ifStarted(kind)).ifPresent(KindCache::checkAbsence);
+      throw absent;
+    }
   }
 
   RestMapping forOne(GroupKind kind, @Nullable String namespace) {
@@ -39,7 +50,11 @@ record KindLookup(CacheContext context, WatchedKinds kinds) {
   }
 
   static boolean isNamespace(String namespace) {
-    return NAMESPACE.matcher(namespace).matches();
+    return !namespace.isEmpty()
+        && namespace.length() <= 63
+        && DNS_LABEL.matchesAllOf(namespace)
+        && !namespace.startsWith("-")
+        && !namespace.endsWith("-");
   }
 
   static String checkNamespace(String namespace) {

@@ -72,6 +72,10 @@ public final class KindOptions {
 
   /**
    * Has the server send only each object's metadata. Objects keep their own kind and API version.
+   * The last-applied annotation is dropped, because it repeats the content, such as a Secret's
+   * data.
+   *
+   * <p><b>Never write such a copy back</b> with {@code update()}: that erases the object's content.
    *
    * @return these options
    */
@@ -81,7 +85,8 @@ public final class KindOptions {
   }
 
   /**
-   * Adds an index for {@link KindView#byIndex}. While the function throws, the kind is stalled.
+   * Adds an index for {@link KindView#byIndex}. If the function throws for an object, reads of that
+   * object fail, and it gains no key in this index.
    *
    * @param name the name of the index
    * @param keys gives the keys of an object, as it is stored after any transform; it runs on a

@@ -30,6 +30,11 @@ sealed interface KindState {
     return watches().stream().anyMatch(ScopeWatch::isPending);
   }
 
+  /** The state that this is, or that it would be without a doubt. */
+  default KindState undoubted() {
+    return this;
+  }
+
   /** Discovery has not said whether the kind exists. */
   record Unresolved(CacheStatus status) implements KindState {
     @Override
@@ -119,6 +124,30 @@ sealed interface KindState {
     @Override
     public List<ScopeWatch> watches() {
       return Stream.concat(Stream.ofNullable(refused), namespaces.values().stream()).toList();
+    }
+  }
+
+  /** Discovery says that the kind is gone, but it still has objects. Its watches go on. */
+  record Doubted(KindState undoubted, String why) implements KindState {
+    @Override
+    public CacheStatus status() {
+      String watches = undoubted.status().reason();
+      return new CacheStatus(CacheState.STALLED, watches.isEmpty() ? why : why + "; " + watches);
+    }
+
+    @Override
+    public Optional<RestMapping> known() {
+      return undoubted.known();
+    }
+
+    @Override
+    public List<ScopeWatch> watches() {
+      return undoubted.watches();
+    }
+
+    @Override
+    public boolean isPending() {
+      return false;
     }
   }
 

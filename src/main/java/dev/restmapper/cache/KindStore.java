@@ -9,10 +9,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The objects of one kind, and who hears of their changes. It is guarded by the kind's lock.
+ * The objects of one kind, and who hears of their changes. It is guarded by the kind's lock, apart
+ * from {@link #read} and {@link #ownedBy}.
  *
  * <p>It outlives the kind's watches, so subscribers hear of real differences only, whichever watch
  * reports them. It also keeps the objects of a scope that may no longer be read, because nobody can
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * shows them to be there.
  */
 final class KindStore {
-  private ObjectIndex objects = new ObjectIndex();
+  private volatile ObjectIndex objects = new ObjectIndex();
 
   /** Each subscriber, with the stored objects that it has not been told of. */
   private final Map<Subscriber, Set<CachedObject>> withheld = new LinkedHashMap<>();
@@ -35,8 +37,14 @@ final class KindStore {
     return objects;
   }
 
+  <T> T read(Function<ObjectIndex, T> reader) {
+    return objects.read(reader);
+  }
+
   List<CachedObject> ownedBy(String uid) {
-    return objects.withKey(IndexKey.owner(uid)).stream().filter(followed::covers).toList();
+    return read(index -> index.withKey(IndexKey.owner(uid))).stream()
+        .filter(followed::covers)
+        .toList();
   }
 
   void subscribe(Subscriber subscriber) {
@@ -59,15 +67,16 @@ final class KindStore {
   Optional<CachedObject> put(CachedObject object) {
     Optional<CachedObject> found = objects.get(object.namespace(), object.name());
     CachedObject old = found.orElse(null);
-    if (old != null && old.hasSameOrigin(object)) {
+    if (old != null && old.isRepeatedBy(object)) {
       return found;
     }
     if (old != null && old.uid().equals(object.uid())) {
-      objects.put(object);
-      CacheEvent update = CacheEvent.updated(old, object);
+      CachedObject changed = object.succeeding(old);
+      objects.put(changed);
+      CacheEvent update = CacheEvent.updated(old, changed);
       withheld.forEach(
           (subscriber, hidden) ->
-              subscriber.send(hidden.remove(old) ? CacheEvent.added(object, true) : update));
+              subscriber.send(hidden.remove(old) ? CacheEvent.added(changed, true) : update));
     } else {
       found.ifPresent(replaced -> remove(replaced, null));
       objects.put(object);
@@ -80,7 +89,7 @@ final class KindStore {
   void delete(CachedObject finalState) {
     objects
         .get(finalState.namespace(), finalState.name())
-        .ifPresent(old -> remove(old, finalState));
+        .ifPresent(old -> remove(old, finalState.hasFailed() ? old : finalState));
   }
 
   /**

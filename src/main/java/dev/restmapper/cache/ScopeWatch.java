@@ -1,6 +1,7 @@
 package dev.restmapper.cache;
 
 import com.google.common.primitives.Longs;
+import dev.restmapper.internal.concurrent.Backoff;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.watch.ListWatch;
 import dev.restmapper.internal.watch.Selection;
@@ -8,8 +9,10 @@ import dev.restmapper.internal.watch.ServerObject;
 import dev.restmapper.internal.watch.WatchListener;
 import dev.restmapper.internal.wire.StreamFailure;
 import dev.restmapper.mapping.RestMapping;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -44,6 +47,7 @@ final class ScopeWatch {
   private boolean stopped;
   private int refusals;
   private Scheduler.Timer retry = Scheduler.Timer.NONE;
+  private Scheduler.Timer reprocessing = Scheduler.Timer.NONE;
 
   ScopeWatch(
       KindCache kind, CacheContext context, RestMapping mapping, @Nullable String namespace) {
@@ -71,6 +75,7 @@ final class ScopeWatch {
   void stop() {
     stopped = true;
     retry.cancel();
+    reprocessing.cancel();
     watch.stop();
   }
 
@@ -100,8 +105,9 @@ final class ScopeWatch {
     return refusals;
   }
 
-  boolean everSynced() {
-    return everSynced;
+  /** Whether it has been synced, and has not been refused since. */
+  boolean hasWorked() {
+    return everSynced && state != CacheState.DENIED;
   }
 
   /**
@@ -135,9 +141,7 @@ final class ScopeWatch {
   }
 
   private void warnOnce(String verb, StreamFailure failure, String why) {
-    // These come in the normal course of things, as versions expire and CRDs come and go.
-    boolean routine = List.of(404, 410, 429).contains(failure.code());
-    if (!warned && !routine && (verb.equals("list") || failure.code() != 0)) {
+    if (!warned && !failure.isRoutine() && (verb.equals("list") || failure.code() != 0)) {
       warned = true;
       log.warn("The cache {}; it will retry", why);
     }
@@ -146,6 +150,53 @@ final class ScopeWatch {
   /** Each object is frozen first, and only then is the lock taken. */
   private final class Reports implements WatchListener {
     private Set<CachedObject> notYetListed = ObjectIndex.newObjectSet();
+
+    /** The user's code can fail for a passing reason, such as a lookup in an outage. */
+    private final Backoff reprocessPauses =
+        new Backoff(context.scheduler(), Duration.ofMillis(250), Duration.ofMinutes(1));
+
+    private boolean reprocessDue;
+
+    private Optional<CachedObject> putLocked(CachedObject object) {
+      if (object.hasFailed()) {
+        context.unreadable().check(object);
+        reprocessLaterLocked();
+      }
+      return kind.storeLocked().put(object);
+    }
+
+    private void reprocessLaterLocked() {
+      if (!reprocessDue) {
+        reprocessDue = true;
+        reprocessing =
+            context
+                .scheduler()
+                .schedule(reprocessPauses.nextNanos(), () -> watch.execute(this::reprocess));
+      }
+    }
+
+    /** It runs in order with this watch's events, so none of these objects changes meanwhile. */
+    private void reprocess() {
+      reprocessDue = false;
+      List<CachedObject> failed =
+          kind.readLastKnown(null, objects -> objects.withKey(IndexKey.FAILED)).stream()
+              .filter(object -> object.gvk().equals(mapping.gvk()))
+              .filter(object -> namespace() == null || namespace().equals(object.namespace()))
+              .toList();
+      List<CachedObject> processed = context.freezer().process(failed, spec);
+      if (processed.stream().noneMatch(CachedObject::hasFailed)) {
+        reprocessPauses.reset();
+      }
+      unlessStopped(() -> processed.forEach(this::replaceLocked));
+    }
+
+    private void replaceLocked(CachedObject object) {
+      if (putLocked(object)
+          .filter(old -> !object.hasFailed() && notYetListed.remove(old))
+          .isPresent()) {
+        notYetListed.add(object);
+      }
+    }
 
     private CachedObject freeze(ServerObject object) {
       return context.freezer().freeze(List.of(object), mapping.gvk(), spec).get(0);
@@ -168,9 +219,7 @@ final class ScopeWatch {
     public void listed(List<ServerObject> objects) {
       List<CachedObject> frozen = context.freezer().freeze(objects, mapping.gvk(), spec);
       unlessStopped(
-          () ->
-              frozen.forEach(
-                  object -> kind.storeLocked().put(object).ifPresent(notYetListed::remove)));
+          () -> frozen.forEach(object -> putLocked(object).ifPresent(notYetListed::remove)));
     }
 
     @Override
@@ -187,13 +236,17 @@ final class ScopeWatch {
     @Override
     public void applied(ServerObject object) {
       CachedObject frozen = freeze(object);
-      unlessStopped(() -> kind.storeLocked().put(frozen));
+      unlessStopped(() -> putLocked(frozen));
     }
 
     @Override
     public void deleted(ServerObject object) {
       CachedObject frozen = freeze(object);
-      unlessStopped(() -> kind.storeLocked().delete(frozen));
+      unlessStopped(
+          () -> {
+            kind.storeLocked().delete(frozen);
+            kind.recheckRemovalLocked();
+          });
     }
 
     @Override
@@ -252,7 +305,7 @@ final class ScopeWatch {
             refusals++;
             kind.storeLocked().refused(namespace());
             moveTo(CacheState.DENIED, "may not " + verb + " " + selection + " (HTTP 403)", now());
-            kind.watchRefusedLocked(ScopeWatch.this);
+            kind.scopesLocked().refused(ScopeWatch.this);
           });
     }
   }

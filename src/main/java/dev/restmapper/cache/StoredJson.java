@@ -21,20 +21,14 @@ final class StoredJson {
   }
 
   static byte[] of(
-      JsonSlice object, GroupVersionKind gvk, boolean metadataOnly, boolean keepBookkeeping) {
+      JsonSlice object, GroupVersionKind gvk, boolean metadataOnly, boolean keepManagedFields) {
     // The items of a built-in list have no type, and metadata comes as PartialObjectMetadata.
     String type = "{\"apiVersion\":" + quote(gvk.apiVersion()) + ",\"kind\":" + quote(gvk.kind());
     StoredJson json = new StoredJson(type.getBytes(UTF_8), object);
     for (Member member : object.members()) {
       switch (member.name()) {
         case "apiVersion", "kind" -> {}
-        case "metadata" -> {
-          if (keepBookkeeping) {
-            json.copy(member);
-          } else {
-            json.copyWithoutBookkeeping(member);
-          }
-        }
+        case "metadata" -> json.copyMetadata(member, metadataOnly, keepManagedFields);
         default -> {
           // An extension server may ignore the request for metadata.
           if (!metadataOnly) {
@@ -52,12 +46,16 @@ final class StoredJson {
     return '"' + name.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
   }
 
-  private void copyWithoutBookkeeping(Member metadata) {
+  /**
+   * An update that lacks the managed fields leaves them alone, but one that lacks the last-applied
+   * annotation erases it. That annotation repeats the whole object, so it goes with the content.
+   */
+  private void copyMetadata(Member metadata, boolean metadataOnly, boolean keepManagedFields) {
     open(metadata);
     for (Member member : metadata.value().members()) {
-      if (member.name().equals("annotations")) {
+      if (metadataOnly && member.name().equals("annotations")) {
         copyWithoutLastApplied(member);
-      } else if (!member.name().equals("managedFields")) {
+      } else if (keepManagedFields || !member.name().equals("managedFields")) {
         copy(member);
       }
     }

@@ -1,11 +1,11 @@
 package dev.restmapper.cache;
 
-import com.google.common.util.concurrent.MoreExecutors;
-import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
-import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -14,56 +14,74 @@ final class Subscriber {
   private static final Logger log = LoggerFactory.getLogger(Subscriber.class);
 
   private final Consumer<CacheEvent> listener;
-  private final Executor queue;
-  private volatile boolean closed;
+  private final Executor executor;
 
-  Subscriber(Consumer<CacheEvent> listener, Executor executor) {
+  /** The queued events of all the cache's subscribers. */
+  private final AtomicLong backlog;
+
+  @GuardedBy("this")
+  private EventQueue queue = new EventQueue();
+
+  @GuardedBy("this")
+  private boolean delivering;
+
+  @GuardedBy("this")
+  private boolean closed;
+
+  Subscriber(Consumer<CacheEvent> listener, CacheContext context) {
     this.listener = listener;
-    queue = MoreExecutors.newSequentialExecutor(executor);
+    executor = context.scheduler()::callBack;
+    backlog = context.backlog();
   }
 
-  /** Adapts a fabric8 handler, which gets copies of its own. */
-  static Consumer<CacheEvent> adapt(
-      ResourceEventHandler<? super GenericKubernetesResource> handler) {
-    return event -> {
-      GenericKubernetesResource object = event.object().as(GenericKubernetesResource.class);
-      switch (event.type()) {
-        case ADDED -> handler.onAdd(object);
-        case UPDATED ->
-            handler.onUpdate(
-                event.previous().orElseThrow().as(GenericKubernetesResource.class), object);
-        case DELETED -> handler.onDelete(object, event.isFinalStateUnknown());
-      }
-    };
-  }
-
-  void send(CacheEvent event) {
-    queue.execute(() -> deliver(event));
-  }
-
-  /** Sends an initial add for each object. They are sorted later, outside the caller's lock. */
-  void replay(List<CachedObject> objects) {
-    if (!objects.isEmpty()) {
-      queue.execute(
-          () ->
-              objects.stream()
-                  .sorted(CachedObject.BY_NAMESPACE_AND_NAME)
-                  .forEachOrdered(object -> deliver(CacheEvent.added(object, true))));
+  synchronized void send(CacheEvent event) {
+    if (closed) {
+      return;
+    }
+    int before = queue.size();
+    queue.add(event);
+    backlog.addAndGet(queue.size() - before);
+    if (!delivering) {
+      delivering = true;
+      executor.execute(this::deliver);
     }
   }
 
-  /** Drops the events that are still queued, and all later ones. */
-  void close() {
-    closed = true;
+  /** Sends an initial add for each object. */
+  void replay(List<CachedObject> objects) {
+    objects.stream()
+        .sorted(CachedObject.BY_NAMESPACE_AND_NAME)
+        .forEachOrdered(object -> send(CacheEvent.added(object, true)));
   }
 
-  private void deliver(CacheEvent event) {
-    try {
-      if (!closed) {
+  /** Drops the events that are still queued, and all later ones. */
+  synchronized void close() {
+    closed = true;
+    backlog.addAndGet(-queue.size());
+    queue = new EventQueue();
+  }
+
+  private synchronized @Nullable CacheEvent next() {
+    CacheEvent event = queue.poll();
+    delivering = event != null;
+    if (delivering) {
+      backlog.decrementAndGet();
+    } else {
+      // Hash tables keep the size of their longest backlog.
+      queue = new EventQueue();
+    }
+    return event;
+  }
+
+  private void deliver() {
+    for (CacheEvent event = next(); event != null; event = next()) {
+      // An interrupt that the listener has left behind is not meant for its next event.
+      Thread.interrupted();
+      try {
         listener.accept(event);
+      } catch (Throwable e) {
+        log.warn("A cache handler failed; it stays subscribed", e);
       }
-    } catch (Throwable e) {
-      log.warn("A cache handler failed; it stays subscribed", e);
     }
   }
 }

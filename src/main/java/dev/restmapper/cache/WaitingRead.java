@@ -6,6 +6,7 @@ import dev.restmapper.cache.KindState.ByNamespace;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.RestMapping;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +71,13 @@ record WaitingRead(GroupKind kind, KindCache cache, CacheContext context, long d
         checkSyncedLocked(namespace);
       }
       return seen.getAsBoolean();
+    }
+  }
+
+  /** The mapping that the kind's watches use, which may not be the preferred one. */
+  Optional<RestMapping> watched() {
+    synchronized (cache) {
+      return cache.stateLocked().known();
     }
   }
 

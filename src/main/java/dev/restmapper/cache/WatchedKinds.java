@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import com.google.common.util.concurrent.MoreExecutors;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.restmapper.Registration;
 import dev.restmapper.internal.concurrent.CloseCheck;
@@ -20,13 +21,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The kinds that the cache holds. It has them follow the mapper's reads, and drops idle ones. Its
- * lock is taken before that of any kind.
+ * The kinds that the cache holds. It has them follow the mapper's reads, and drops idle ones.
+ *
+ * <p>Its lock is only for adding a kind or a listener, and is never held while waiting for the lock
+ * of a kind. So a kind that is busy delays no read of another.
  */
 final class WatchedKinds {
   private static final long SWEEP_NANOS = SECONDS.toNanos(1);
@@ -35,43 +38,33 @@ final class WatchedKinds {
   private static final long ABSENT_IDLE_NANOS = SECONDS.toNanos(60);
 
   /** Keeps a kind from counting as idle until it is closed. */
-  record Hold(KindCache cache, AtomicInteger holders) implements AutoCloseable {
+  record Hold(KindUse use) implements AutoCloseable {
+    KindCache cache() {
+      return use.cache;
+    }
+
     @Override
     public void close() {
-      holders.decrementAndGet();
-    }
-  }
-
-  /** A kind, and what says whether it is in use. */
-  private static final class Entry {
-    final KindCache cache;
-    final AtomicInteger holders = new AtomicInteger();
-    long lastUsed;
-
-    /** Whether eager mode holds it, in which case it is never idle. */
-    boolean eager;
-
-    Entry(KindCache cache) {
-      this.cache = cache;
+      use.release();
     }
   }
 
   private final CacheContext context;
   private final long idleNanos;
   private final @Nullable EagerLoader eager;
-  private final Map<GroupKind, Entry> kinds = new ConcurrentHashMap<>();
+  private final Map<GroupKind, KindUse> kinds = new ConcurrentHashMap<>();
+  private final Executor catchUps;
+  private final AtomicBoolean catchUpQueued = new AtomicBoolean();
 
   @GuardedBy("this")
   private final Set<Subscriber> listeners = new HashSet<>();
 
-  /** The last snapshot that eager mode has seen. */
-  @GuardedBy("this")
-  private @Nullable DiscoverySnapshot counted;
-
   @GuardedBy("this")
   private @Nullable Runnable stopFollowing;
 
-  private final AtomicBoolean catchUpQueued = new AtomicBoolean();
+  /** The last snapshot that eager mode has seen. Only catch-ups use it. */
+  private @Nullable DiscoverySnapshot counted;
+
   private volatile boolean closed;
 
   /**
@@ -83,6 +76,7 @@ final class WatchedKinds {
   WatchedKinds(CacheContext context, long idleNanos, int eagerLimit) {
     this.context = context;
     this.idleNanos = idleNanos;
+    catchUps = MoreExecutors.newSequentialExecutor(context.scheduler());
     eager = eagerLimit < 0 ? null : new EagerLoader(context, eagerLimit, this::useEagerly);
   }
 
@@ -99,87 +93,124 @@ final class WatchedKinds {
     checkState(!closed, "The cache is closed");
   }
 
-  @GuardedBy("this")
-  private Entry useLocked(GroupKind kind) {
-    checkOpen();
-    start();
-    Entry entry = kinds.get(kind);
-    if (entry == null) {
-      entry = new Entry(new KindCache(kind, context));
-      listeners.forEach(entry.cache::addListener);
-      kinds.put(kind, entry);
-      entry.cache.catchUp();
+  /** The kind if it has been started, which counts as a use of it. */
+  @Nullable KindCache ifStarted(GroupKind kind) {
+    KindUse use = kinds.get(kind);
+    if (use == null) {
+      return null;
     }
-    entry.lastUsed = context.scheduler().nanoTime();
-    return entry;
+    use.touch();
+    return use.cache;
   }
 
   /** Starts a kind if need be, for a caller that looks it up itself. */
-  synchronized Hold hold(GroupKind kind) {
-    Entry entry = useLocked(kind);
-    entry.holders.incrementAndGet();
-    return new Hold(entry.cache, entry.holders);
+  Hold hold(GroupKind kind) {
+    while (true) {
+      KindUse use = kinds.get(kind);
+      if (use == null) {
+        use = add(kind);
+        use.cache.catchUp();
+      }
+      if (use.hold()) {
+        return new Hold(use);
+      }
+      remove(kind, use);
+    }
+  }
+
+  private synchronized KindUse add(GroupKind kind) {
+    checkOpen();
+    start();
+    KindUse use = kinds.get(kind);
+    if (use == null) {
+      use = new KindUse(new KindCache(kind, context), context.scheduler());
+      listeners.forEach(use.cache::addListener);
+      kinds.put(kind, use);
+    }
+    return use;
+  }
+
+  /** It is stopped first, so that its last status comes before the first of its successor. */
+  private void remove(GroupKind kind, KindUse use) {
+    use.end();
+    use.cache.stop();
+    kinds.remove(kind, use);
   }
 
   /**
    * Starts a kind if need be, with a lookup that nobody waits for. Empty if the cache is closed.
    */
-  synchronized Optional<KindCache> useInBackground(GroupKind kind) {
-    if (closed) {
+  Optional<KindCache> useInBackground(GroupKind kind) {
+    KindCache started = ifStarted(kind);
+    try {
+      return Optional.of(started != null ? started : startInBackground(kind));
+    } catch (IllegalStateException e) {
+      if (!closed) {
+        throw e;
+      }
       return Optional.empty();
     }
-    if (!kinds.containsKey(kind)) {
-      startInBackground(kind);
-    }
-    return Optional.of(useLocked(kind).cache);
   }
 
   /** Starts a kind, and looks for it again unless discovery has already given it a watch. */
-  synchronized void startInBackground(GroupKind kind) {
-    if (!useLocked(kind).cache.hasWatches()) {
-      context.scheduler().execute(() -> lookUpSoon(kind));
+  KindCache startInBackground(GroupKind kind) {
+    try (Hold hold = hold(kind)) {
+      KindSnapshot snapshot = hold.cache().snapshot();
+      if (snapshot.following() == null || snapshot.status().state() == CacheState.UNSUPPORTED) {
+        context.scheduler().execute(() -> lookUpSoon(kind));
+      }
+      return hold.cache();
     }
   }
 
-  private synchronized void useEagerly(GroupKind kind) {
-    if (!closed) {
-      useLocked(kind).eager = true;
-    }
+  private void useEagerly(GroupKind kind) {
+    useInBackground(kind).map(cache -> kinds.get(kind)).ifPresent(use -> use.eager = true);
   }
 
-  synchronized Registration subscribe(GroupKind kind, Subscriber handler) {
+  Registration subscribe(GroupKind kind, Subscriber handler) {
     startInBackground(kind);
-    KindCache cache = useLocked(kind).cache;
-    cache.addHandler(handler);
+    Hold hold = hold(kind);
+    hold.cache().addHandler(handler);
+    AtomicBoolean open = new AtomicBoolean(true);
     return () -> {
-      handler.close();
-      cache.unsubscribe(handler);
+      if (open.getAndSet(false)) {
+        handler.close();
+        hold.cache().unsubscribe(handler);
+        hold.close();
+      }
     };
   }
 
-  synchronized Registration subscribeAll(Subscriber listener) {
-    checkOpen();
-    listeners.add(listener);
-    kinds.values().forEach(entry -> entry.cache.addListener(listener));
+  Registration subscribeAll(Subscriber listener) {
+    List<KindUse> earlier;
+    synchronized (this) {
+      checkOpen();
+      listeners.add(listener);
+      earlier = List.copyOf(kinds.values());
+    }
+    earlier.forEach(use -> use.cache.addListener(listener));
     return () -> unsubscribeAll(listener);
   }
 
-  private synchronized void unsubscribeAll(Subscriber listener) {
+  private void unsubscribeAll(Subscriber listener) {
     listener.close();
-    listeners.remove(listener);
-    kinds.values().forEach(entry -> entry.cache.unsubscribe(listener));
+    synchronized (this) {
+      listeners.remove(listener);
+    }
+    kinds.values().forEach(use -> use.cache.unsubscribe(listener));
   }
 
-  Optional<CacheStatus> status(GroupKind kind) {
-    return Optional.ofNullable(kinds.get(kind)).map(entry -> entry.cache.status());
+  CacheStatus status(GroupKind kind) {
+    KindUse use = kinds.get(kind);
+    return use == null ? CacheStatus.UNWATCHED : use.cache.status();
   }
 
   Map<GroupKind, CacheStatus> statuses() {
-    return ImmutableMap.copyOf(Maps.transformValues(kinds, entry -> entry.cache.status()));
+    return ImmutableMap.copyOf(Maps.transformValues(kinds, use -> use.cache.status()));
   }
 
   List<CachedObject> ownedBy(String uid) {
-    return kinds.values().stream().flatMap(entry -> entry.cache.ownedBy(uid).stream()).toList();
+    return kinds.values().stream().flatMap(use -> use.cache.ownedBy(uid).stream()).toList();
   }
 
   private void lookUpSoon(GroupKind kind) {
@@ -208,22 +239,22 @@ final class WatchedKinds {
 
   private void catchUpSoon() {
     if (catchUpQueued.compareAndSet(false, true)) {
-      context.scheduler().execute(this::catchUp);
+      catchUps.execute(this::catchUp);
     }
   }
 
   private void catchUp(GroupKind kind) {
-    Optional.ofNullable(kinds.get(kind)).ifPresent(entry -> entry.cache.catchUp());
+    Optional.ofNullable(kinds.get(kind)).ifPresent(use -> use.cache.catchUp());
   }
 
-  private synchronized void catchUp() {
+  private void catchUp() {
     catchUpQueued.set(false);
     kinds.forEach(
-        (kind, entry) -> {
-          entry.cache.catchUp();
+        (kind, use) -> {
+          use.cache.catchUp();
           // If it comes back it may be large, so it is to be counted again.
-          if (entry.eager && isAbsent(entry) && !entry.cache.hasHandlers()) {
-            stop(kind);
+          if (use.eager && isAbsent(use) && use.endUnlessHeld()) {
+            remove(kind, use);
           }
         });
     DiscoverySnapshot snapshot = context.mapper().current().orElse(null);
@@ -233,40 +264,37 @@ final class WatchedKinds {
     }
   }
 
-  private static boolean isAbsent(Entry entry) {
-    return entry.cache.status().state() == CacheState.ABSENT;
+  private static boolean isAbsent(KindUse use) {
+    return use.cache.status().state() == CacheState.ABSENT;
   }
 
-  private synchronized void sweep() {
-    long now = context.scheduler().nanoTime();
+  private void sweep() {
     kinds.forEach(
-        (kind, entry) -> {
-          long idle = now - entry.lastUsed;
-          if (entry.cache.hasHandlers() || entry.holders.get() > 0) {
-            entry.lastUsed = now;
-          } else if (!entry.eager
-              && ((idleNanos > 0 && idle >= idleNanos)
-                  || (idle >= ABSENT_IDLE_NANOS && isAbsent(entry)))) {
-            stop(kind);
+        (kind, use) -> {
+          long idle = use.idleNanos();
+          boolean expired =
+              (idleNanos > 0 && idle >= idleNanos) || (idle >= ABSENT_IDLE_NANOS && isAbsent(use));
+          if (expired && !use.eager && use.endUnlessHeld()) {
+            context.scheduler().execute(() -> remove(kind, use));
           }
         });
     context.scheduler().schedule(SWEEP_NANOS, this::sweep);
   }
 
-  synchronized void stop(GroupKind kind) {
-    Entry entry = kinds.remove(kind);
-    if (entry != null) {
-      entry.cache.stop();
-    }
+  void stop(GroupKind kind) {
+    Optional.ofNullable(kinds.get(kind)).ifPresent(use -> remove(kind, use));
   }
 
-  synchronized void close() {
-    closed = true;
-    if (stopFollowing != null) {
-      stopFollowing.run();
+  void close() {
+    synchronized (this) {
+      closed = true;
+      if (stopFollowing != null) {
+        stopFollowing.run();
+      }
+      listeners.forEach(Subscriber::close);
     }
-    listeners.forEach(Subscriber::close);
-    kinds.keySet().forEach(this::stop);
+    context.statusListeners().close();
+    kinds.forEach(this::remove);
     context.transport().close();
     context.scheduler().shutdown();
   }

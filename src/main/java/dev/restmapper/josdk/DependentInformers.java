@@ -3,6 +3,7 @@ package dev.restmapper.josdk;
 import com.google.common.collect.MapMaker;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import dev.restmapper.internal.kinds.RemovalCheck;
 import dev.restmapper.mapping.GroupVersionResource;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;

@@ -226,7 +226,8 @@ public final class DynamicEventSource<R extends HasMetadata, P extends HasMetada
 
     /**
      * Says which primaries a secondary belongs to. By default they are its owners of the primary's
-     * kind. While the function throws for any object, reads fail and the source is unhealthy.
+     * kind. If the function throws for an object, one warning names it. Reads then fail for the
+     * object's owners, and for the primaries that it had before.
      *
      * @param mapper the function; its result may depend on the secondary alone
      * @return this builder

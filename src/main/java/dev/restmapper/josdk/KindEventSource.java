@@ -2,6 +2,7 @@ package dev.restmapper.josdk;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.restmapper.internal.kinds.Presence;
+import dev.restmapper.internal.kinds.RemovalCheck;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.javaoperatorsdk.operator.api.reconciler.dependent.DependentResource;

@@ -119,9 +119,9 @@ final class LiveSecondaries<P extends HasMetadata> {
     ResourceID id = ResourceID.fromResource(primary);
     Optional<Answer> answer = Optional.empty();
     try {
-      Optional<RestMapping> mapping = kind.find().mappingOrProvenAbsent();
+      Optional<RestMapping> mapping = findMapping();
       Secondaries present = running();
-      Optional<List<CachedObject>> all = mapping.flatMap(served -> present.allOf(id));
+      Optional<List<CachedObject>> all = mapping.flatMap(served -> present.allOf(primary));
       // One 403 can come from a server whose authorizer has not caught up.
       boolean unexplained =
           all.isEmpty()
@@ -141,13 +141,22 @@ final class LiveSecondaries<P extends HasMetadata> {
     }
   }
 
+  /** Empty only if the cache's objects do not speak against the kind's absence. */
+  private Optional<RestMapping> findMapping() {
+    Optional<RestMapping> mapping = kind.find().mappingOrProvenAbsent();
+    if (mapping.isEmpty()) {
+      running().checkAbsence();
+    }
+    return mapping;
+  }
+
   private static boolean isRefusal(CacheState state) {
     return state == CacheState.DENIED || state == CacheState.PARTIAL;
   }
 
   private void catchUp() {
     seenIn.keySet().removeIf(primaries::isGone);
-    Optional<RestMapping> mapping = kind.find().mappingOrProvenAbsent();
+    Optional<RestMapping> mapping = findMapping();
     CacheState state = mapping.isEmpty() ? CacheState.ABSENT : running().awaitOutcome().state();
     if (Secondaries.isSettled(state)) {
       primaries.reconcileUnlessTold(new Answer(mapping, state == CacheState.SYNCED));

@@ -18,9 +18,11 @@ import dev.restmapper.cache.KindView;
 import dev.restmapper.internal.concurrent.Scheduler;
 import dev.restmapper.internal.kinds.MapperInternals;
 import dev.restmapper.internal.kinds.Presence;
+import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.NoMatchException;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
@@ -113,9 +115,19 @@ final class Secondaries implements AutoCloseable {
     do {
       status = awaitOutcome();
     } while (status.state() == CacheState.SYNCING && waited.elapsed().compareTo(timeout) < 0);
+    int readable = (int) view.lastKnown().list().stream().filter(Secondaries::isReadable).count();
     var unused =
-        adds.tryAcquire(
-            status.objectCount(), Scheduler.nanos(timeout.minus(waited.elapsed())), NANOSECONDS);
+        adds.tryAcquire(readable, Scheduler.nanos(timeout.minus(waited.elapsed())), NANOSECONDS);
+  }
+
+  /** A handler hears nothing of the others. */
+  private static boolean isReadable(CachedObject object) {
+    try {
+      object.json();
+      return true;
+    } catch (KubernetesClientException unreadable) {
+      return false;
+    }
   }
 
   void opened() {
@@ -131,10 +143,28 @@ final class Secondaries implements AutoCloseable {
     return requireNonNull(cache.warmUp(kind).get(kind));
   }
 
+  /**
+   * For a caller whom the mapper has told that the kind is absent. It throws while the cache still
+   * holds objects of the kind, unless only their version is no longer served.
+   */
+  void checkAbsence() {
+    if (status().objectCount() > 0) {
+      CacheStatus status = awaitOutcome();
+      if (status.state() == CacheState.STALLED) {
+        throw new DiscoveryUnavailableException(status.reason(), null);
+      }
+    }
+  }
+
   /** All of a primary's secondaries; empty if the kind is out of reach. An outage throws. */
-  Optional<List<CachedObject>> allOf(ResourceID primary) {
+  Optional<List<CachedObject>> allOf(HasMetadata primary) {
     try {
-      return Optional.of(view.byIndex(BY_PRIMARY, key(primary)));
+      List<CachedObject> found = view.byIndex(BY_PRIMARY, key(ResourceID.fromResource(primary)));
+      // An object that cannot be read is in no index, but its owner must not take it for absent.
+      if (primary.getMetadata().getUid() != null) {
+        cache.ownedBy(primary).forEach(CachedObject::json);
+      }
+      return Optional.of(found);
     } catch (NoMatchException justRemoved) {
       return Optional.empty();
     } catch (CacheUnavailableException e) {
@@ -184,7 +214,9 @@ final class Secondaries implements AutoCloseable {
   void handOver() {
     List<CachedObject> last = view.lastKnown().list();
     close();
-    last.forEach(object -> events.reconcilePrimariesOf(object.as(GenericKubernetesResource.class)));
+    last.stream()
+        .filter(Secondaries::isReadable)
+        .forEach(object -> events.reconcilePrimariesOf(object.as(GenericKubernetesResource.class)));
   }
 
   @Override

@@ -60,6 +60,10 @@ public final class CacheMetrics implements MeterBinder {
         .description("Objects that the cache holds")
         .tags(tags)
         .register(registry);
+    Gauge.builder(vacate(registry, "cache.backlog", tags), cache, c -> (double) c.backlog())
+        .description("Events that are queued for handlers and listeners")
+        .tags(tags)
+        .register(registry);
     TimeGauge.builder(
             vacate(registry, "cache.staleness", tags), cache, MILLISECONDS, CacheMetrics::staleness)
         .description("The longest time since a kind that is stalled or syncing was up to date")

@@ -50,6 +50,10 @@ class CacheFaultsIT extends OnARealServer {
     CustomResourceDefinition plain = Crds.of(group, kind, plural, true, "v1");
     Crds.install(admin, plain);
     Crds.put(admin, plain, "a", "one");
+    return addWebhook(kind, plural, port);
+  }
+
+  private GroupKind addWebhook(String kind, String plural, int port) {
     CustomResourceDefinition converted = Crds.of(group, kind, plural, true, "v1", "v2");
     converted
         .getSpec()
@@ -96,6 +100,25 @@ class CacheFaultsIT extends OnARealServer {
         () ->
             assertThat(cache.status(widget).reason())
                 .contains("conversion webhook", "connection refused", "HTTP 500"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aWorkingKindStaysOnItsVersionUntilTheNewOneHasSynced(boolean byNamespace) {
+    installWithObjects();
+    open("admin", options -> byNamespace ? options.onlyNamespaces("a", "empty") : options);
+    cache.subscribe(widget, events);
+    awaitState(CacheState.SYNCED);
+    addWebhook("Widget", "widgets", Clients.freePort());
+    Waits.until(() -> requests.stream().filter(request -> request.contains("/v2/")).count() > 3);
+    assertThat(cache.get(widget, "a", "w").orElseThrow().getApiVersion()).endsWith("/v1");
+    assertThat(events.takeAll()).allMatch(event -> event.startsWith("add"));
+    Crds.put(admin, crd, "a", "later");
+    events.expect("add a/later v1");
+
+    admin.resource(Crds.of(group, "Widget", "widgets", true, "v1", "v2")).update();
+    events.expect("update a/later v2", "update a/w v2");
+    assertThat(cache.get(widget, "a", "w").orElseThrow().getApiVersion()).endsWith("/v2");
   }
 
   /** Opens a cache of 1,001 widgets, whose requests go where the function says. */

@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -155,6 +156,36 @@ class CacheIT extends OnARealServer {
     assertThat(cache.count(widget)).isEqualTo(3);
     Crds.put(admin, crd, "a", "last");
     events.expect("add b/w v1", "add a/last v1");
+  }
+
+  @Test
+  void aStatusListenerHearsOfALostRightWhenTheWatchRenews() {
+    installWithObjects();
+    server.grant(user, null, group, "list", "watch");
+    open(user, options -> options);
+    List<String> heard = new CopyOnWriteArrayList<>();
+    cache.subscribeStatus(
+        (kind, status) -> {
+          heard.add(kind.kind() + " " + status.state());
+          throw new IllegalStateException("A listener's own fault");
+        });
+    List<CacheStatus> closed = new CopyOnWriteArrayList<>();
+    cache.subscribeStatus((kind, status) -> closed.add(status)).close();
+    assertThat(cache.count(widget)).isEqualTo(3);
+    server.grant(user, null, group, "get");
+    cache.awaitWrite(apply("a", "later", object -> {}));
+    clock.skip(Duration.ofSeconds(80));
+    awaitState(CacheState.DENIED);
+    cache.stop(widget);
+    Waits.until(() -> heard.contains("Widget UNWATCHED"));
+    assertThat(heard)
+        .containsExactly(
+            "Widget SYNCING",
+            "Widget SYNCED",
+            "Widget STALLED",
+            "Widget DENIED",
+            "Widget UNWATCHED");
+    assertThat(closed).isEmpty();
   }
 
   @Test

@@ -149,7 +149,7 @@ class CacheTest {
   }
 
   @Test
-  void bookkeepingIsDroppedAndReadersGetCopies() {
+  void managedFieldsAreDroppedAndReadersGetCopies() {
     create("a", "one", "web");
     open(
         options ->
@@ -160,7 +160,7 @@ class CacheTest {
                 }));
     cache.get(WIDGET, "a", "one").orElseThrow().getMetadata().getAnnotations().clear();
     ObjectMeta stored = cache.list(WIDGET, "a", tier("Exists").build()).get(0).getMetadata();
-    assertThat(stored.getAnnotations()).containsOnlyKeys("kept");
+    assertThat(stored.getAnnotations()).hasSize(2);
     assertThat(stored.getManagedFields()).isEmpty();
     assertThat(stored.getLabels()).isEmpty();
     assertThat(cache.getDirect(WIDGET, "a", "one").orElseThrow().getMetadata().getManagedFields())
@@ -173,20 +173,16 @@ class CacheTest {
   }
 
   @Test
-  void aTransformThatThrowsStallsTheKindAndHidesNothing() {
-    AtomicBoolean broken = new AtomicBoolean();
-    open(
-        options ->
-            options
-                .syncTimeout(Duration.ofSeconds(1))
-                .transform(widget -> broken.get() ? null : widget));
-    Waits.untilPasses(() -> assertThat(cache.list(WIDGET)).isEmpty());
-    broken.set(true);
-    create("a", "one", null);
-    Waits.until(() -> cache.status(WIDGET).state() == CacheState.STALLED);
-    assertUnavailable(CacheState.STALLED, "the transform returned null");
+  void aTransformThatThrowsShowsNothingOfItsObjectAndIsTriedAgain() {
+    AtomicBoolean broken = new AtomicBoolean(true);
+    open(options -> options.transform(widget -> broken.get() ? null : widget));
+    cache.subscribe(WIDGET, events);
+    cache.awaitWrite(create("a", "one", null));
+    assertThatThrownBy(cache.view(WIDGET).get("a", "one").orElseThrow()::json)
+        .hasMessageContainingAll("Widget a/one", "the transform returned null");
     broken.set(false);
-    Waits.untilPasses(() -> assertThat(cache.list(WIDGET)).hasSize(1));
+    events.expect("add a/one v1");
+    assertThat(cache.list(WIDGET)).hasSize(1);
   }
 
   @Test

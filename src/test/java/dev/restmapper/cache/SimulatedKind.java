@@ -50,23 +50,23 @@ final class SimulatedKind {
 
   final FakeScheduler clock;
   final SimulatedResource server;
+  final CacheContext context;
   final KindCache cache;
 
   SimulatedKind(long seed, String... fallbackNamespaces) {
     clock = new FakeScheduler(seed);
     server = new SimulatedResource(clock, seed);
-    cache =
-        new KindCache(
-            new GroupKind("example.com", "Widget"),
-            new CacheContext(
-                server,
-                null,
-                clock,
-                new ObjectFreezer(Recordings.JSON, false, null),
-                Set.of(fallbackNamespaces),
-                false,
-                new KindOptions().toSpec(),
-                Map.of()));
+    context =
+        new CacheContext(
+            server,
+            null,
+            clock,
+            new ObjectFreezer(Recordings.JSON, false, null),
+            Set.of(fallbackNamespaces),
+            false,
+            new KindOptions().toSpec(),
+            Map.of());
+    cache = new KindCache(new GroupKind("example.com", "Widget"), context);
   }
 
   /** Starts the kind, and gives it half a second. */
@@ -77,7 +77,7 @@ final class SimulatedKind {
 
   Tally subscribe() {
     Tally tally = new Tally();
-    cache.addHandler(new Subscriber(tally, clock::callBack));
+    cache.addHandler(new Subscriber(tally, context));
     return tally;
   }
 

@@ -216,16 +216,18 @@ class ViewTest {
   }
 
   @Test
-  void anIndexThatThrowsStallsItsKindAndIsNamed() {
-    create("a", "one", "web");
-    KindView view =
-        open(
-            options ->
-                options
-                    .syncTimeout(Duration.ofMillis(100))
-                    .kind(WIDGET, kind -> kind.index("size", o -> List.of(o.<String>get("none")))));
-    Waits.until(() -> cache.status(WIDGET).state() == CacheState.STALLED);
-    assertThatThrownBy(view::list).hasMessageContaining("the index size failed for one");
+  void aNamespacedOwnerHasChildrenOnlyInItsNamespace() {
+    create("a", "own", "web");
+    create("b", "foreign", "web");
+    assertThat(open(options -> options).list()).hasSize(2);
+    GenericKubernetesResource owner = Crds.object("example.com/v1", "Shop", "a", "owner");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> cache.ownedBy(owner))
+        .withMessageContaining("no uid");
+    owner.getMetadata().setUid("web");
+    assertThat(names(cache.ownedBy(owner))).containsExactly("own");
+    owner.getMetadata().setNamespace(null);
+    assertThat(names(cache.ownedBy(owner))).containsExactly("foreign", "own");
   }
 
   @Test
@@ -295,10 +297,7 @@ class ViewTest {
   @Test
   void theMetersFollowTheStatusesAndSendNothing() {
     create("a", "one", "web");
-    open(
-        options ->
-            options.transform(
-                object -> object.getMetadata().getName().equals("bad") ? null : object));
+    open(options -> options);
     cache.warmUp(WIDGET, CONFIG_MAP, new GroupKind("example.com", "Absent"));
     SimpleMeterRegistry registry = new SimpleMeterRegistry();
     new CacheMetrics(cache, io.micrometer.core.instrument.Tag.of("cluster", "one"))
@@ -311,7 +310,10 @@ class ViewTest {
     assertThat(registry.get("restmapper.cache.staleness").timeGauge().value()).isZero();
     assertThat(server.getRequestCount() - server.getDiscoveryRequestCount()).isEqualTo(requests);
 
-    create("a", "bad", "web");
+    cache.stop(CONFIG_MAP);
+    cache.stop(new GroupKind("example.com", "Absent"));
+    server.makeUnavailable("example.com");
+    clock.skip(Duration.ofSeconds(80));
     Waits.until(() -> registry.get("restmapper.cache.staleness").timeGauge().value() > 0);
     assertThat(kinds(registry, "stalled")).isOne();
   }

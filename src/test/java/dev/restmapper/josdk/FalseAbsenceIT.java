@@ -136,6 +136,32 @@ class FalseAbsenceIT {
     }
   }
 
+  /** These are the answers of a server that was cut off from etcd before the CRD came. */
+  private void hideWidgetsFrom(MappedKubernetesClient client) {
+    stub.bodies.put("/apis", admin.raw("/apis").replace(Widget.GROUP, "before.example.com"));
+    diverted = path -> path.matches("/apis(/" + Widget.GROUP + "(/v1)?)?");
+    Waits.until(() -> client.mapper().refresh().find(Widget.KIND).isEmpty());
+  }
+
+  @Test
+  void aSourceWhoseSecondariesStillExistDoesNotSayThatThereAreNone() {
+    GenericKubernetesResource widget = Crds.object(Widget.GROUP + "/v1", "Widget", user, "w");
+    widget.addOwnerReference(shop);
+    admin.resource(widget).serverSideApply();
+    MappedKubernetesClient client = client();
+    try (var operator = start(SourceOperator.generic(), client)) {
+      operator.awaitSeen("shop", List.of("w"));
+      hideWidgetsFrom(client);
+      Shop.label(admin, admin.resource(shop).get(), "again");
+      Waits.until(() -> !operator.errors.isEmpty() || operator.everSeen.contains(List.of()));
+      assertThat(operator.everSeen).containsOnly(List.of("w"));
+
+      diverted = path -> false;
+      Crds.uninstall(admin, Widget.crd("widgets"));
+      operator.awaitSeen("shop", List.of());
+    }
+  }
+
   @Test
   void aConditionWhoseDependentsStillExistDoesNotBecomeNotMet() {
     MappedKubernetesClient client = client();
@@ -143,10 +169,7 @@ class FalseAbsenceIT {
       operator.awaitSeen("shop", true);
       Waits.until(() -> secret() != null);
 
-      // These are the answers of a server that was cut off from etcd before the CRD came.
-      stub.bodies.put("/apis", admin.raw("/apis").replace(Widget.GROUP, "before.example.com"));
-      diverted = path -> path.matches("/apis(/" + Widget.GROUP + "(/v1)?)?");
-      Waits.until(() -> client.mapper().refresh().find(Widget.KIND).isEmpty());
+      hideWidgetsFrom(client);
       Shop.label(admin, admin.resource(shop).get(), "again");
       Waits.until(() -> !operator.errors.isEmpty() || secret() == null);
       assertThat(requests).noneMatch(request -> request.startsWith("DELETE"));

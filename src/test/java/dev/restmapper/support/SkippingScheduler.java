@@ -21,6 +21,9 @@ public final class SkippingScheduler implements Scheduler {
   /** How many tasks have been given to workers. */
   public final AtomicLong tasks = new AtomicLong();
 
+  /** Runs on the thread that hands users' code over, with whatever locks that thread has. */
+  public volatile Runnable beforeCallBack = () -> {};
+
   /** Moves the clock on, and runs the timers that have fallen due. */
   public void skip(Duration time) {
     skipped.addAndGet(time.toNanos());
@@ -61,6 +64,7 @@ public final class SkippingScheduler implements Scheduler {
 
   @Override
   public void callBack(Runnable usersCode) {
+    beforeCallBack.run();
     real.callBack(usersCode);
   }
 

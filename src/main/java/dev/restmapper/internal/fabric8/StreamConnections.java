@@ -35,7 +35,8 @@ final class StreamConnections {
         : own;
   }
 
-  @SuppressWarnings("unchecked") // A builder builds its own class of client.
+  // A builder builds its own class of client, and weak keys are compared by identity.
+  @SuppressWarnings({"unchecked", "CollectionUndefinedEquality"})
   private static synchronized <C extends HttpClient> HttpClient onSecondClient(
       StandardHttpClientBuilder<C, ?, ?> builder, CompletableFuture<?> closed) {
     HttpClient second = SECOND_CLIENTS.get(closed);

@@ -65,6 +65,11 @@ public record StreamFailure(int code, String message, Duration retryAfter) {
     return code == 0 || code >= 500;
   }
 
+  /** Whether it comes in the normal course of things, as versions expire and CRDs come and go. */
+  public boolean isRoutine() {
+    return code == 404 || code == 410 || code == 429;
+  }
+
   /** The reason and the status, for people to read. */
   public String describe() {
     if (code == 0) {

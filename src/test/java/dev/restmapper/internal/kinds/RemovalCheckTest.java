@@ -1,10 +1,10 @@
-package dev.restmapper.josdk;
+package dev.restmapper.internal.kinds;
 
 import static dev.restmapper.support.SimulatedServer.WIDGET;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.restmapper.josdk.RemovalCheck.Held;
+import dev.restmapper.internal.kinds.RemovalCheck.Held;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.support.FakeScheduler;
 import org.junit.jupiter.api.Test;

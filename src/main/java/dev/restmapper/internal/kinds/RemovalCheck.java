@@ -1,4 +1,4 @@
-package dev.restmapper.josdk;
+package dev.restmapper.internal.kinds;
 
 import static java.util.concurrent.TimeUnit.MINUTES;
 
@@ -9,18 +9,16 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks a kind's removal against the objects of it that an informer holds. A server that is cut
- * off from etcd can fool a mapper that may not read CRDs. But a real deletion removes the kind's
- * objects first, and the informer sees each of them go. Not thread-safe.
+ * Checks a kind's removal against the objects of it that a cache or an informer holds. A server
+ * that is cut off from etcd can fool a mapper that may not read CRDs. But a real deletion removes
+ * the kind's objects first, and a watch sees each of them go. Not thread-safe.
  */
-final class RemovalCheck {
-  /**
-   * An informer that has missed the deletes keeps its objects for ever, and its watch stays down.
-   */
+public final class RemovalCheck {
+  /** A watcher that has missed the deletes keeps its objects for ever, and its watch stays down. */
   private static final long TIMEOUT_NANOS = MINUTES.toNanos(2);
 
-  /** What the informers of a kind can tell. */
-  enum Held {
+  /** What the holders of a kind's objects can tell. */
+  public enum Held {
     NONE,
     WATCHED,
     UNWATCHED
@@ -29,24 +27,25 @@ final class RemovalCheck {
   private final BiPredicate<RestMapping, Boolean> isDeletionConfirmed;
   private final LongSupplier nanoTime;
 
-  /** The mapping that the informers' objects belong to, until its removal is accepted. */
+  /** The mapping that the held objects belong to, until its removal is accepted. */
   private @Nullable RestMapping served;
 
   /** When the kind was first found absent, or last had a live watch since. */
   private @Nullable Long lastSignOfLife;
 
-  RemovalCheck(BiPredicate<RestMapping, Boolean> isDeletionConfirmed, LongSupplier nanoTime) {
+  public RemovalCheck(
+      BiPredicate<RestMapping, Boolean> isDeletionConfirmed, LongSupplier nanoTime) {
     this.isDeletionConfirmed = isDeletionConfirmed;
     this.nanoTime = nanoTime;
   }
 
-  void served(RestMapping mapping) {
+  public void served(RestMapping mapping) {
     served = mapping;
     lastSignOfLife = null;
   }
 
   /** Accepts that the kind is absent, or throws {@link DiscoveryUnavailableException}. */
-  void absent(Held held) {
+  public void absent(Held held) {
     if (served != null
         && held != Held.NONE
         && !isDeletionConfirmed.test(served, held == Held.WATCHED)) {
