@@ -353,7 +353,7 @@
       <id>soak</id>
       <properties>
         <excludedGroups/>
-        <it.test>SoakIT,LargeRestartIT,HighAvailabilityIT,CacheFaultsIT,DifferentialIT</it.test>
+        <it.test>SoakIT,LargeRestartIT,HighAvailabilityIT,CacheFaultsIT,CacheStartsTest,DifferentialIT</it.test>
         <faults.long>true</faults.long>
       </properties>
     </profile>

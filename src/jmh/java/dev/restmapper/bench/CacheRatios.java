@@ -6,20 +6,29 @@ import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.cache.DynamicResourceCache;
 import dev.restmapper.cache.KindView;
 import dev.restmapper.mapping.GroupKind;
+import dev.restmapper.support.Clients;
 import dev.restmapper.support.Crds;
+import dev.restmapper.support.FaultProxy;
 import dev.restmapper.support.Heap;
 import dev.restmapper.support.KubeApiServer;
+import dev.restmapper.support.Waits;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
+import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.http.BasicBuilder;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.Interceptor;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
@@ -131,7 +140,35 @@ final class CacheRatios {
               7,
               sync(real::cache),
               sync(real::informer)),
-          heap("Heap from a real server, against an informer's", real::cache, real::informer));
+          heap("Heap from a real server, against an informer's", real::cache, real::informer),
+          gzip(server, "on loopback", Integer.MAX_VALUE),
+          gzip(server, "at 20 Mbit/s", 2_500_000),
+          EventDelay.measure(server));
+    }
+  }
+
+  private static String gzip(KubeApiServer server, String link, int bytesPerSecond)
+      throws Exception {
+    Interceptor noGzip =
+        new Interceptor() {
+          @Override
+          public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
+            builder.setHeader("Accept-Encoding", "identity");
+          }
+        };
+    try (FaultProxy proxy = new FaultProxy(server.port())) {
+      proxy.setBytesPerSecond(bytesPerSecond);
+      ConfigBuilder config =
+          server.config("admin").withMasterUrl("https://127.0.0.1:" + proxy.port());
+      try (var with = Clients.of(config);
+          var without = Clients.intercepted(config.build(), noGzip)) {
+        return Pairs.compare(
+            "First sync " + link + ", against one without gzip",
+            0,
+            5,
+            sync(new CacheRatios(with, OBJECTS)::cache),
+            sync(new CacheRatios(without, OBJECTS)::cache));
+      }
     }
   }
 
@@ -166,6 +203,25 @@ final class CacheRatios {
     try (var cache = cache();
         var informer = informer()) {
       KindView view = cache.view(WIDGET);
+      String[] namespaces = keys(i -> "team-" + i / 20 % Widgets.NAMESPACES);
+      String[] names = keys(i -> "widget-" + i);
+      String[] storeKeys = keys(i -> "team-" + i / 20 % Widgets.NAMESPACES + "/widget-" + i);
+      informer.addIndexers(Map.of("node", widget -> List.of(widget.<String>get("spec", "node"))));
+      rows.add(
+          scaling(
+              "`view.get`", 1_600_000, key -> view.get(namespaces[key], names[key]).isPresent()));
+      rows.add(
+          scaling(
+              "An informer's `getByKey`",
+              6_400_000,
+              key -> informer.getStore().getByKey(storeKeys[key]) != null));
+      rows.add(
+          scaling("`view.byIndex`", 320_000, key -> view.byIndex("node", NODES[key]).size() == 40));
+      rows.add(
+          scaling(
+              "An informer's `byIndex`",
+              160_000,
+              key -> informer.getIndexer().byIndex("node", NODES[key]).size() == 40));
       rows.add(
           Pairs.compare(
               "`view.list()`, against the informer's",
@@ -204,6 +260,23 @@ final class CacheRatios {
               indexed(cache, "index"),
               scan(informer, 40, key -> widget -> NODES[key].equals(widget.get("spec", "node")))));
     }
+  }
+
+  /** The same number of reads, shared among 16 threads and all on one. */
+  private static String scaling(String what, int reads, IntPredicate read) throws Exception {
+    IntFunction<Pairs.Sample> on =
+        threads ->
+            Pairs.timed(
+                reads,
+                count ->
+                    Waits.together(
+                        threads,
+                        () -> {
+                          for (int i = 0; i < count / threads; i++) {
+                            checkState(read.test(i % SAMPLE.length));
+                          }
+                        }));
+    return Pairs.compare(what + " on 16 threads, against one", 5, 21, on.apply(16), on.apply(1));
   }
 
   private static Pairs.Sample indexed(DynamicResourceCache cache, String how) {

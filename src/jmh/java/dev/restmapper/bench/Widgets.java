@@ -62,7 +62,7 @@ final class Widgets implements AutoCloseable {
             .toList();
     server.recording = false;
     server.fault = this::serve;
-    client = Clients.of(Clients.config(server.url()).withOnlyHttpWatches(true));
+    client = Clients.of(Clients.config(server.url()));
   }
 
   static String app(int i) {

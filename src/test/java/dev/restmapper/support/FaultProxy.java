@@ -2,6 +2,7 @@ package dev.restmapper.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.util.concurrent.RateLimiter;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
@@ -36,6 +37,7 @@ public final class FaultProxy implements AutoCloseable {
   private volatile boolean allSilent;
 
   private volatile Duration lag = Duration.ZERO;
+  private volatile RateLimiter bandwidth;
   private volatile double faultRate;
   private final Random random = new Random(5);
 
@@ -113,6 +115,9 @@ public final class FaultProxy implements AutoCloseable {
                 count >= 0;
                 count = from.getInputStream().read(buffer)) {
               counter.addAndGet(count);
+              if (bandwidth != null) {
+                bandwidth.acquire(count);
+              }
               if (new String(buffer, 0, 5, UTF_8).equals("GET /")
                   && random.nextDouble() < faultRate
                   && !misbehave(from)) {
@@ -148,6 +153,11 @@ public final class FaultProxy implements AutoCloseable {
   /** Makes all that the server sends arrive this much later. */
   public void setLag(Duration lag) {
     this.lag = lag;
+  }
+
+  /** Limits all connections together. What is saved up in a pause is at most a second's worth. */
+  public void setBytesPerSecond(int bytes) {
+    bandwidth = RateLimiter.create(bytes);
   }
 
   /** Makes this share of GET requests meet a delay, a reset, a 429 or a 503. */
