@@ -1,6 +1,7 @@
 package dev.restmapper.cache;
 
 import com.google.common.collect.Iterables;
+import dev.restmapper.cache.CacheEvent.Type;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -17,8 +18,10 @@ import org.jspecify.annotations.Nullable;
  * add       update    an add of the new state
  * add       delete    nothing
  * update    update    an update from the first state to the last
- * update    delete    the delete
  * </pre>
+ *
+ * <p>An update stays before a delete, because a handler that cannot read the last state needs the
+ * one before it.
  */
 final class EventQueue {
   private static final long MERGE_BYTES = 8L << 20;
@@ -46,24 +49,24 @@ final class EventQueue {
   void add(CacheEvent event) {
     ObjectName name = ObjectName.of(event.object());
     Slot last = lastOfObject.get(name);
-    if (bytes < MERGE_BYTES || last == null || event.type() == CacheEvent.Type.ADDED) {
+    boolean mayMerge = bytes >= MERGE_BYTES;
+    if (mayMerge && last != null && event.type() == Type.UPDATED) {
+      bytes += bytesOf(event) - bytesOf(last.event);
+      last.event = merge(last.event, event);
+    } else if (mayMerge
+        && last != null
+        && last.event.type() == Type.ADDED
+        && event.type() == Type.DELETED) {
+      remove(last);
+    } else {
       Slot slot = new Slot(event);
       slots.add(slot);
       lastOfObject.put(name, slot);
       bytes += bytesOf(event);
-    } else if (last.event.type() == CacheEvent.Type.ADDED
-        && event.type() == CacheEvent.Type.DELETED) {
-      remove(last);
-    } else {
-      bytes += bytesOf(event) - bytesOf(last.event);
-      last.event = merge(last.event, event);
     }
   }
 
   private static CacheEvent merge(CacheEvent queued, CacheEvent later) {
-    if (later.type() == CacheEvent.Type.DELETED) {
-      return later;
-    }
     return queued
         .previous()
         .map(first -> CacheEvent.updated(first, later.object()))

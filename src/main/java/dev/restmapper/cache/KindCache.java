@@ -110,6 +110,9 @@ final class KindCache {
       moveToLocked(presence.mappingOrProvenAbsent().orElse(null));
     } else if (unknown.outage() && state instanceof Unresolved) {
       state = new Unresolved(stalledBy(unknown));
+    } else {
+      // An outage is no proof, so it does not count towards the time of an absence.
+      state.known().ifPresent(removal::served);
     }
     publishLocked(context.scheduler().wallClock());
   }

@@ -4,8 +4,10 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 
 import dev.restmapper.cache.KindState.ByNamespace;
 import dev.restmapper.cache.KindState.ClusterWide;
+import dev.restmapper.cache.KindState.Doubted;
 import dev.restmapper.mapping.RestMapping;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +43,9 @@ final class KindScopes {
 
   /** The state that follows from what the watches have come to. */
   KindState next(KindState state) {
+    if (state instanceof Doubted doubted) {
+      return new Doubted(next(doubted.undoubted()), doubted.why());
+    }
     if (state instanceof ClusterWide whole
         && whole.mapping().isNamespaced()
         && whole.watch().state() == CacheState.DENIED) {
@@ -94,7 +99,7 @@ final class KindScopes {
   private void giveUp(String namespace) {
     wantedNamespaces.remove(namespace);
     if (kind.stateLocked().undoubted() instanceof ByNamespace split) {
-      split.namespaces().remove(namespace);
+      Optional.ofNullable(split.namespaces().remove(namespace)).ifPresent(ScopeWatch::stop);
       kind.watchChangedLocked(context.scheduler().wallClock());
     }
   }

@@ -175,9 +175,15 @@ final class ScopeWatch {
       }
     }
 
-    /** It runs in order with this watch's events, so none of these objects changes meanwhile. */
+    /**
+     * It runs in order with this watch's events, so none of these objects changes meanwhile. After
+     * a refusal they may be another watch's.
+     */
     private void reprocess() {
       reprocessDue = false;
+      if (state == CacheState.DENIED) {
+        return;
+      }
       List<CachedObject> failed =
           kind.readLastKnown(null, objects -> objects.withKey(IndexKey.FAILED)).stream()
               .filter(object -> object.gvk().equals(mapping.gvk()))

@@ -121,7 +121,8 @@ final class LiveSecondaries<P extends HasMetadata> {
     try {
       Optional<RestMapping> mapping = findMapping();
       Secondaries present = running();
-      Optional<List<CachedObject>> all = mapping.flatMap(served -> present.allOf(primary));
+      Optional<List<CachedObject>> all = mapping.flatMap(served -> present.allOf(id));
+      present.checkChildrenOf(primary);
       // One 403 can come from a server whose authorizer has not caught up.
       boolean unexplained =
           all.isEmpty()

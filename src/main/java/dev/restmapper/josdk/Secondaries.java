@@ -157,14 +157,9 @@ final class Secondaries implements AutoCloseable {
   }
 
   /** All of a primary's secondaries; empty if the kind is out of reach. An outage throws. */
-  Optional<List<CachedObject>> allOf(HasMetadata primary) {
+  Optional<List<CachedObject>> allOf(ResourceID primary) {
     try {
-      List<CachedObject> found = view.byIndex(BY_PRIMARY, key(ResourceID.fromResource(primary)));
-      // An object that cannot be read is in no index, but its owner must not take it for absent.
-      if (primary.getMetadata().getUid() != null) {
-        cache.ownedBy(primary).forEach(CachedObject::json);
-      }
-      return Optional.of(found);
+      return Optional.of(view.byIndex(BY_PRIMARY, key(primary)));
     } catch (NoMatchException justRemoved) {
       return Optional.empty();
     } catch (CacheUnavailableException e) {
@@ -172,6 +167,13 @@ final class Secondaries implements AutoCloseable {
         return Optional.empty();
       }
       throw e;
+    }
+  }
+
+  /** An object that cannot be read is in no index, and its owner must not take it for absent. */
+  void checkChildrenOf(HasMetadata primary) {
+    if (primary.getMetadata().getUid() != null) {
+      cache.ownedBy(primary).forEach(CachedObject::json);
     }
   }
 

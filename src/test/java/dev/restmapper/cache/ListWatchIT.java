@@ -19,6 +19,9 @@ import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.RequestConfig;
+import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.fabric8.kubernetes.client.http.BasicBuilder;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.Interceptor;
@@ -168,6 +171,27 @@ class ListWatchIT extends OnARealServer {
       cache.awaitWrite(apply("a", "later", object -> {}));
       assertThat(cache.count(widget)).isEqualTo(4);
     }
+  }
+
+  @Test
+  void cachesOnDerivedClientsShareAMapperButNotTheirRights() {
+    installWithObjects();
+    String user = server.newUser();
+    server.grant(user, "a", group, "list", "watch");
+    open("admin", options -> options);
+    assertThat(cache.list(widget)).hasSize(3);
+    RequestConfig asUser =
+        new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
+            .withImpersonateUsername(user)
+            .build();
+    KubernetesClient users = client.newClient(asUser).adapt(KubernetesClient.class);
+    try (var own =
+        DynamicResourceCache.builder(users, mapper).idleTimeout(Duration.ofMinutes(10)).build()) {
+      assertThat(own.list(widget, "a")).hasSize(1);
+      assertRefused(() -> own.list(widget, "b"), CacheState.DENIED, "HTTP 403");
+    }
+    cache.awaitWrite(apply("b", "later", object -> {}));
+    assertThat(cache.list(widget)).hasSize(4);
   }
 
   @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.restmapper.support.SimulatedResource;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -103,5 +104,30 @@ class RefusalsTest {
     server.dropConnections();
     assertThat(kind.statesDuring(5000)).containsOnly(CacheState.STALLED, CacheState.SYNCED);
     assertThat(kind.cache.status().isClusterWide()).isTrue();
+  }
+
+  @Test
+  void aWatchThatIsRefusedRunsNoIndexForTheObjectsOfOthers() {
+    List<String> indexed = new ArrayList<>();
+    KindOptions options =
+        new KindOptions()
+            .index(
+                "failing",
+                object -> {
+                  indexed.add(object.getMetadata().getNamespace());
+                  throw new IllegalStateException("An index's own fault");
+                });
+    SimulatedKind own = new SimulatedKind(1, options, "a");
+    own.server.put("a", "one", "");
+    own.server.put("b", "one", "");
+    own.start();
+    own.server.rejection =
+        request -> request.path().contains("/namespaces/a/") ? null : status(403, 0);
+    own.server.endWatches();
+    own.clock.advance(10_000);
+    assertThat(own.state()).isEqualTo(CacheState.PARTIAL);
+    indexed.clear();
+    own.clock.advance(120_000);
+    assertThat(indexed).isNotEmpty().containsOnly("a");
   }
 }

@@ -54,6 +54,10 @@ final class SimulatedKind {
   final KindCache cache;
 
   SimulatedKind(long seed, String... fallbackNamespaces) {
+    this(seed, new KindOptions(), fallbackNamespaces);
+  }
+
+  SimulatedKind(long seed, KindOptions options, String... fallbackNamespaces) {
     clock = new FakeScheduler(seed);
     server = new SimulatedResource(clock, seed);
     context =
@@ -64,7 +68,7 @@ final class SimulatedKind {
             new ObjectFreezer(Recordings.JSON, false, null),
             Set.of(fallbackNamespaces),
             false,
-            new KindOptions().toSpec(),
+            options.toSpec(),
             Map.of());
     cache = new KindCache(new GroupKind("example.com", "Widget"), context);
   }

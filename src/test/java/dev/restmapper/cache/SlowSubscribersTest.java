@@ -14,6 +14,7 @@ import dev.restmapper.support.Waits;
 import dev.restmapper.testing.DiscoveryMockExtension;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
@@ -89,6 +90,43 @@ class SlowSubscribersTest {
     heardLast.await();
     assertThat(tally.heard()).hasSizeBetween(40, 45);
     assertThat(tally.objects.get("a/large")).contains("\"99x");
+  }
+
+  @Test
+  void aHandlerThatIsFarBehindHearsOfTheDeleteOfAnObjectThatTurnedBad()
+      throws InterruptedException {
+    cache.close();
+    cache =
+        DynamicResourceCache.builder(client, client.mapper())
+            .transform(object -> "bad".equals(object.get("data", "text")) ? null : object)
+            .build();
+    cache.awaitWrite(put("one", ""));
+    Events events = new Events();
+    cache.subscribe(
+        CONFIG_MAP,
+        new ResourceEventHandler<GenericKubernetesResource>() {
+          @Override
+          public void onAdd(GenericKubernetesResource object) {
+            getStuck();
+            events.onAdd(object);
+          }
+
+          @Override
+          public void onUpdate(GenericKubernetesResource before, GenericKubernetesResource after) {}
+
+          @Override
+          public void onDelete(GenericKubernetesResource object, boolean finalStateUnknown) {
+            events.onDelete(object, finalStateUnknown);
+          }
+        });
+    stuck.await();
+    for (int i = 0; i < 50; i++) {
+      put("large", i + "x".repeat(200_000));
+    }
+    client.resource(put("one", "bad")).delete();
+    cache.awaitWrite(put("last", ""));
+    released.countDown();
+    events.expect("add a/one v1", "add a/large v1", "lost a/one v1", "add a/last v1");
   }
 
   @Test

@@ -130,6 +130,18 @@ class WatchTimingTest {
   }
 
   @Test
+  void aRestoreIsNoticedThoughItsOutageShowsOnlyAs429() {
+    kind.start();
+    server.rejection = request -> status(429, 1);
+    server.endWatches();
+    kind.clock.advance(10_000);
+    server.restoreAnEmptyBackup();
+    server.rejection = request -> null;
+    kind.clock.advance(20_000);
+    assertThat(handler.heard()).containsExactly("ADDED a/one", "DELETED a/one");
+  }
+
+  @Test
   void aShortOutageCostsOneSmallList() {
     kind.start();
     server.rejection = request -> StreamFailure.of("Connection refused");

@@ -1,5 +1,6 @@
 package dev.restmapper.josdk;
 
+import static com.google.common.base.Preconditions.checkState;
 import static dev.restmapper.josdk.SourceOperator.putWidget;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -102,6 +103,28 @@ class DynamicEventSourceTest extends OnTheMock {
       operator.awaitError("a");
       operator.awaitSeen("b", List.of("good"));
       assertThat(operator.isHealthy()).isTrue();
+    }
+  }
+
+  @Test
+  void anObjectForWhichTheMapperThrowsFailsOnlyItsOwner() {
+    admin.resource(widgets).create();
+    putWidget(admin, widgets, "bad", Shop.create(admin, "default", "a"));
+    putWidget(admin, widgets, "good", Shop.create(admin, "default", "b"));
+    SourceOperator operator =
+        new SourceOperator(
+            context ->
+                DynamicEventSource.builder(Widget.class, context)
+                    .secondaryToPrimary(
+                        widget -> {
+                          checkState(widget.getMetadata().getName().equals("good"));
+                          return Set.of(new ResourceID("b", "default"));
+                        })
+                    .build());
+    try (var running = operator.start(stock())) {
+      operator.awaitError("a");
+      assertThat(operator.errors.get(0)).hasStackTraceContaining("Widget default/bad");
+      operator.awaitSeen("b", List.of("good"));
     }
   }
 

@@ -32,7 +32,7 @@ import java.util.concurrent.Executor;
  * watch     it breaks or falls silent              check
  * watch     several end early with no event        back off, then list
  * watch     no answer or 5xx                       back off, then check
- * watch     429                                    back off, then watch
+ * watch     429                                    back off, then check once, then watch
  * watch     its version has expired                list
  * watch     an error event, a 404 or bad bytes     back off, then list
  * check     the server has reached our version     watch
@@ -182,6 +182,8 @@ public final class ListWatch {
   private void resumeFailed(StreamFailure failure) {
     if (failure.isOutage()) {
       noteOutage();
+    } else if (failure.code() == 429) {
+      resumePoint.watchThrottled();
     }
     watchRejected(failure, RENEWAL_NANOS);
   }
@@ -390,6 +392,7 @@ public final class ListWatch {
     @Override
     public void opened() {
       open = true;
+      resumePoint.watchOpened();
       openedAt = scheduler.nanoTime();
       deadline.set(time.toNanos() + OVERDUE_NANOS, this::fellSilent);
       if (reportedUp || catchUpNanos == 0) {

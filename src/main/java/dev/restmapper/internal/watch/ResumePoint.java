@@ -19,6 +19,10 @@ final class ResumePoint {
 
   private String version = "";
   private boolean needsCheck;
+
+  /** Whether a list or a check has come since a watch last opened. */
+  private boolean verified;
+
   private int fruitlessWatches;
 
   /** Empty if there is none, so that the next watch needs a list before it. */
@@ -39,6 +43,7 @@ final class ResumePoint {
     // A watch from "0" starts anywhere, so that is no version.
     version = ofList.equals("0") ? "" : ofList;
     needsCheck = false;
+    verified = true;
     fruitlessWatches = 0;
   }
 
@@ -59,9 +64,22 @@ final class ResumePoint {
     }
   }
 
+  /**
+   * A server that is starting answers 429, and a balancer may have hidden the time before that. One
+   * check is enough, or it would take each turn that a rate limit has for the watch.
+   */
+  void watchThrottled() {
+    needsCheck |= !verified;
+  }
+
+  void watchOpened() {
+    verified = false;
+  }
+
   /** Takes the server's latest version. Versions that are not numbers cannot be compared. */
   void check(String ofServer) {
     needsCheck = false;
+    verified = true;
     Long own = Longs.tryParse(version);
     Long servers = Longs.tryParse(ofServer);
     if (own == null || servers == null || servers < own) {
