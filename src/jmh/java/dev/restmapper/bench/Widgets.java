@@ -62,7 +62,7 @@ final class Widgets implements AutoCloseable {
             .toList();
     server.recording = false;
     server.fault = this::serve;
-    client = Clients.of(Clients.config(server.url()));
+    client = Clients.of(Clients.config(server.url()).withOnlyHttpWatches(true));
   }
 
   static String app(int i) {
