@@ -31,29 +31,6 @@ record CacheContext(
     UnreadableObjects unreadable,
     AtomicLong backlog) {
 
-  CacheContext(
-      StreamTransport transport,
-      DynamicRestMapper mapper,
-      Scheduler scheduler,
-      ObjectFreezer freezer,
-      Set<String> namespaces,
-      boolean confined,
-      KindSpec everyKind,
-      Map<GroupKind, KindSpec> kindSpecs) {
-    this(
-        transport,
-        mapper,
-        scheduler,
-        freezer,
-        namespaces,
-        confined,
-        everyKind,
-        kindSpecs,
-        new StatusListeners(scheduler),
-        new UnreadableObjects(scheduler),
-        new AtomicLong());
-  }
-
   KindSpec spec(GroupKind kind) {
     return kindSpecs.getOrDefault(kind, everyKind);
   }

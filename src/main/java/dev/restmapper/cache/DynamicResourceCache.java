@@ -37,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -528,7 +529,10 @@ public final class DynamicResourceCache implements AutoCloseable {
               namespaces,
               confined,
               everyKind,
-              specs);
+              specs,
+              new StatusListeners(scheduler),
+              new UnreadableObjects(scheduler),
+              new AtomicLong());
       DynamicResourceCache cache = new DynamicResourceCache(this, context);
       if (eagerLimit >= 0) {
         cache.kinds.start();

@@ -1,7 +1,6 @@
 package dev.restmapper.cache;
 
 import com.google.common.collect.Iterables;
-import dev.restmapper.cache.CacheEvent.Type;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -50,13 +49,13 @@ final class EventQueue {
     ObjectName name = ObjectName.of(event.object());
     Slot last = lastOfObject.get(name);
     boolean mayMerge = bytes >= MERGE_BYTES;
-    if (mayMerge && last != null && event.type() == Type.UPDATED) {
+    if (mayMerge && last != null && event.type() == CacheEvent.Type.UPDATED) {
       bytes += bytesOf(event) - bytesOf(last.event);
       last.event = merge(last.event, event);
     } else if (mayMerge
         && last != null
-        && last.event.type() == Type.ADDED
-        && event.type() == Type.DELETED) {
+        && last.event.type() == CacheEvent.Type.ADDED
+        && event.type() == CacheEvent.Type.DELETED) {
       remove(last);
     } else {
       Slot slot = new Slot(event);

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** One kind's cache on a simulated server, in simulated time. */
@@ -69,7 +70,10 @@ final class SimulatedKind {
             Set.of(fallbackNamespaces),
             false,
             options.toSpec(),
-            Map.of());
+            Map.of(),
+            new StatusListeners(clock),
+            new UnreadableObjects(clock),
+            new AtomicLong());
     cache = new KindCache(new GroupKind("example.com", "Widget"), context);
   }
 
