@@ -13,10 +13,15 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /** Clients for loopback servers. */
 public final class Clients {
+  /** Each JVM starts somewhere else, so that builds can run side by side. */
+  private static final AtomicInteger NEXT_PORT =
+      new AtomicInteger((int) (ProcessHandle.current().pid() * 500 % 12_000));
+
   private Clients() {}
 
   public static ConfigBuilder config(String url) {
@@ -64,11 +69,20 @@ public final class Clients {
     return request.matches("GET /(readyz|version|api(/v1)?|apis(/[^/]+){0,2})");
   }
 
+  /**
+   * A port that nothing listens on. It is below the range from which the system gives ports to
+   * connections, so none of those takes it before its server has started.
+   */
   public static int freePort() {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    IOException last = null;
+    for (int i = 0; i < 100; i++) {
+      int port = 20_000 + NEXT_PORT.incrementAndGet() % 12_000;
+      try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+        return socket.getLocalPort();
+      } catch (IOException taken) {
+        last = taken;
+      }
     }
+    throw new UncheckedIOException(last);
   }
 }
