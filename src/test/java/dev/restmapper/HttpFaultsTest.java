@@ -276,7 +276,8 @@ class HttpFaultsTest {
         var mapper = DynamicRestMapper.create(nowhere)) {
       assertThatThrownBy(() -> mapper.find(POD.gvk()))
           .isInstanceOf(DiscoveryUnavailableException.class)
-          .hasMessageContaining("GET /api failed");
+          // Both roots are asked for at once, so either can fail first.
+          .hasMessageMatching(".*GET /apis? failed.*");
     }
   }
 
