@@ -128,8 +128,11 @@ final class KindCache {
       }
     } else if (own == null || acceptsRemovalLocked(own)) {
       snapshot = snapshot.answeringNothing();
-      store.deleteAll();
-      restartLocked(next);
+      store.deleteAll(
+          () -> {
+            restartLocked(next);
+            publishLocked(context.scheduler().wallClock());
+          });
     }
   }
 

@@ -117,10 +117,16 @@ final class KindStore {
     followed.clear();
   }
 
-  /** Tells the subscribers that every object is gone. */
-  void deleteAll() {
-    removeInOrder(objects.list(null));
+  /**
+   * Drops every object, and then tells the subscribers.
+   *
+   * @param beforeEvents runs in between, so that a subscriber finds its effect
+   */
+  void deleteAll(Runnable beforeEvents) {
+    List<CachedObject> gone = objects.list(null);
     forgetObjects();
+    beforeEvents.run();
+    removeInOrder(gone);
   }
 
   /** Forgets objects and subscribers, and tells nobody. */

@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
@@ -229,9 +230,18 @@ class CacheTest {
     server.makeAvailable("example.com");
     create("a", "two", null);
     events.expect("add a/two v1");
+    List<String> atTheDeletes = new CopyOnWriteArrayList<>();
+    Events idle = new Events();
+    cache.subscribe(WIDGET, idle);
+    idle.expect("add a/one v1", "add a/two v1");
+    clock.beforeCallBack =
+        () ->
+            atTheDeletes.add(
+                cache.status(WIDGET).state() + " " + cache.status(WIDGET).objectCount());
     server.setUnsupported("example.com");
     client.mapper().refresh();
     events.expect("lost a/one v1", "lost a/two v1");
+    assertThat(atTheDeletes).containsOnly("ABSENT 0");
     assertThat(cache.status(WIDGET).state()).isEqualTo(CacheState.ABSENT);
   }
 
