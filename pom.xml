@@ -77,6 +77,13 @@
       <artifactId>jspecify</artifactId>
       <version>1.0.0</version>
     </dependency>
+    <!-- Shaded, so users do not get it as a dependency. Versions before 3.2 scan some files unlike kubectl. -->
+    <dependency>
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+      <version>3.2</version>
+      <optional>true</optional>
+    </dependency>
 
     <!-- For dev.restmapper.testing. Its Vert.x is left to fabric8, which needs version 4 in 7.x and 5 in 8.0. -->
     <dependency>
@@ -215,10 +222,38 @@
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.4.2</version>
         <configuration>
+          <!-- Otherwise a second build would shade the shaded jar. -->
+          <forceCreation>true</forceCreation>
           <archive>
             <manifestEntries><Automatic-Module-Name>dev.restmapper</Automatic-Module-Name></manifestEntries>
           </archive>
         </configuration>
+      </plugin>
+      <plugin>
+        <!-- fabric8 brings the YAML engine too, in a version that an application's BOM decides. -->
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.2</version>
+        <configuration>
+          <artifactSet><includes><include>org.snakeyaml:snakeyaml-engine</include></includes></artifactSet>
+          <filters>
+            <filter>
+              <artifact>org.snakeyaml:snakeyaml-engine</artifact>
+              <excludes><exclude>module-info.class</exclude><exclude>META-INF/MANIFEST.MF</exclude></excludes>
+            </filter>
+          </filters>
+          <relocations>
+            <relocation>
+              <pattern>org.snakeyaml.engine</pattern>
+              <shadedPattern>dev.restmapper.internal.shaded.snakeyaml</shadedPattern>
+            </relocation>
+          </relocations>
+          <createDependencyReducedPom>false</createDependencyReducedPom>
+        </configuration>
+        <executions>
+          <execution>
+            <goals><goal>shade</goal></goals>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-source-plugin</artifactId>

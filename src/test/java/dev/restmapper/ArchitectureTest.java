@@ -32,6 +32,8 @@ class ArchitectureTest {
           ".mapping",
           ".internal.concurrent",
           ".internal.wire",
+          ".internal.yaml",
+          ".internal.manifest",
           ".internal.kinds",
           ".internal.fabric8",
           ".internal.watch",

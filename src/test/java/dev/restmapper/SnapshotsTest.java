@@ -198,6 +198,13 @@ class SnapshotsTest {
   }
 
   @Test
+  void millionsOfDocumentsAreRefusedOnASmallHeap() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> read("{}".repeat(8_000_000)))
+        .withMessageContaining("more text follows");
+  }
+
+  @Test
   void anEndlessStreamIsRefusedAtTheLimit() {
     CountingInputStream endless =
         new CountingInputStream(

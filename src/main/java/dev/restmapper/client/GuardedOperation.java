@@ -4,6 +4,7 @@ import static com.google.common.base.Strings.isNullOrEmpty;
 import static com.google.common.base.Strings.nullToEmpty;
 
 import dev.restmapper.internal.kinds.MapperInternals;
+import dev.restmapper.internal.manifest.ManifestItems;
 import dev.restmapper.internal.text.Text;
 import dev.restmapper.internal.watch.Selection;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -14,11 +15,15 @@ import io.fabric8.kubernetes.api.model.StatusDetails;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.WatcherException;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.fabric8.kubernetes.client.dsl.internal.AbstractWatchManager;
 import io.fabric8.kubernetes.client.dsl.internal.HasMetadataOperationsImpl;
 import io.fabric8.kubernetes.client.dsl.internal.OperationContext;
 import io.fabric8.kubernetes.client.utils.KubernetesResourceUtil;
+import java.io.InputStream;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -28,7 +33,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * fabric8's plain operation, kept from reaching further than it was asked to. fabric8 deletes a
  * whole collection for an item with no name, and ignores the namespace if it takes a kind for
- * cluster-scoped, which an outdated mapping or a corrected class can make it do.
+ * cluster-scoped, which an outdated mapping or a corrected class can make it do. It also reads and
+ * writes files as the client's {@code load} does.
  */
 final class GuardedOperation<T extends HasMetadata, L extends KubernetesResourceList<T>>
     extends HasMetadataOperationsImpl<T, L> {
@@ -69,6 +75,34 @@ final class GuardedOperation<T extends HasMetadata, L extends KubernetesResource
   @Override
   public GuardedOperation<T, L> newInstance(OperationContext next) {
     return new GuardedOperation<>(next, rdc, type, listType, scopeFrom, mapper);
+  }
+
+  @Override
+  public Resource<T> load(InputStream in) {
+    T item = ManifestItems.parseOne(in, type, getKubernetesSerialization());
+    // As in fabric8, this lets a file of one version be read as another.
+    item.setApiVersion(apiVersion);
+    return newInstance(MappedClient.intercepted(context, new ServerWarnings())).resource(item);
+  }
+
+  @Override
+  public Resource<T> resource(T item) {
+    return newInstance(FileWrites.contextFor(item, context)).stockResource(item);
+  }
+
+  private Resource<T> stockResource(T item) {
+    return super.resource(item);
+  }
+
+  /** The other operations are for built-in kinds, which cannot store what fabric8's patch drops. */
+  @Override
+  protected T patch(@Nullable PatchContext given, @Nullable T base, T item) {
+    PatchContext how = given == null ? PatchContext.of(PatchType.JSON) : given;
+    return httpClient instanceof FileWrites file
+            && base == null
+            && how.getPatchType() == PatchType.JSON
+        ? patch(how, file.jsonPatch(requireFromServer(), item, getKubernetesSerialization()))
+        : super.patch(given, base, item);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.restmapper.client;
 
+import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.client.ListRoutes.Route;
 import dev.restmapper.internal.text.Text;
 import dev.restmapper.mapping.NoKindMatchException;
@@ -9,6 +10,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.IntConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One write of every item of a list. Each kind is resolved as early as it can be, so that a mistake
@@ -16,13 +19,19 @@ import java.util.function.IntConsumer;
  * itself defines, before anything but their CRDs.
  */
 final class ListWrite {
+  private static final Logger log = LoggerFactory.getLogger(ListWrite.class);
+
   private final Manifest manifest;
+  private final DynamicRestMapper mapper;
+  private final ListProgress progress;
   private final PerKind<Route> routes;
   private final PerKind<Route> beforeItsCrd;
 
   ListWrite(MappedClient client, Manifest manifest, boolean dryRun) {
     this.manifest = manifest;
-    ListRoutes lookups = new ListRoutes(client, manifest);
+    mapper = client.mapper();
+    progress = new ListProgress(manifest, "write", dryRun ? "checked" : "written");
+    ListRoutes lookups = new ListRoutes(client.with(progress), manifest);
     routes = new PerKind<>(lookups::toWrite);
     beforeItsCrd =
         new PerKind<>(
@@ -42,13 +51,30 @@ final class ListWrite {
 
     List<HasMetadata> results = new ArrayList<>(items);
     IntConsumer write =
-        index -> results.set(index, verb.apply(routes.of(items.get(index)), items.get(index)));
+        index -> results.set(index, progress.complete(index, () -> write(index, verb)));
     int crds =
         (int) order.stream().filter(i -> manifest.roleOf(i) == Manifest.Role.DEFINITION).count();
     order.subList(0, crds).forEach(write::accept);
-    items.forEach(routes::of);
+    order.forEach(index -> progress.prepare(index, () -> routes.of(items.get(index))));
     order.subList(crds, order.size()).forEach(write::accept);
     return results;
+  }
+
+  private HasMetadata write(int index, BiFunction<Route, HasMetadata, HasMetadata> verb) {
+    HasMetadata item = manifest.items().get(index);
+    Route route = routes.of(item);
+    if (Manifest.isTerminating(item)) {
+      // The caller knows, and may be removing a finalizer.
+      return verb.apply(route, item);
+    }
+    if (manifest.isCrd(index)) {
+      return CrdWrite.run(route.to(item), () -> verb.apply(route, item), mapper);
+    }
+    HasMetadata reply = verb.apply(route, item);
+    if (Manifest.isTerminating(reply)) {
+      log.warn("Wrote {}, but the object is being deleted", manifest.describe(index));
+    }
+    return reply;
   }
 
   private void check(HasMetadata item) {

@@ -3,6 +3,7 @@ package dev.restmapper.client;
 import static com.google.common.base.Strings.nullToEmpty;
 import static java.util.stream.Collectors.joining;
 
+import dev.restmapper.internal.manifest.Faults;
 import dev.restmapper.internal.text.Text;
 import dev.restmapper.internal.wire.GroupVersion;
 import dev.restmapper.mapping.GroupKind;
@@ -79,6 +80,22 @@ final class Manifest {
   /** {@code KubernetesResourceUtil.getName} is no use here: it gives the uid for a missing name. */
   private static String nameOf(HasMetadata item) {
     return item.getMetadata() == null ? "" : nullToEmpty(item.getMetadata().getName());
+  }
+
+  static boolean isTerminating(@Nullable HasMetadata object) {
+    return object != null && object.getMetadata() != null && object.isMarkedForDeletion();
+  }
+
+  /** Names an item for a message. */
+  String describe(int index) {
+    HasMetadata item = items.get(index);
+    String namespace = nullToEmpty(KubernetesResourceUtil.getNamespace(item));
+    String name = namespace.isEmpty() ? nameOf(item) : namespace + "/" + nameOf(item);
+    return Text.oneLine("item %s (%s)".formatted(index + 1, (kindOf(item) + " " + name).strip()));
+  }
+
+  boolean isCrd(int index) {
+    return crdsByIndex.containsKey(index);
   }
 
   List<HasMetadata> items() {

@@ -6,9 +6,12 @@ import static java.util.Objects.requireNonNull;
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.client.GuardedOperation.ScopeFrom;
 import dev.restmapper.internal.fabric8.ClosedTogether;
+import dev.restmapper.internal.manifest.FileContent;
+import dev.restmapper.internal.manifest.ManifestItems;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.KubernetesListBuilder;
 import io.fabric8.kubernetes.api.model.KubernetesResourceList;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -44,6 +47,10 @@ import io.fabric8.kubernetes.client.impl.KubernetesClientImpl;
 import io.fabric8.kubernetes.client.impl.NamespaceableResourceAdapter;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -130,16 +137,28 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
     return router;
   }
 
-  /** A copy whose requests pass one more interceptor. */
-  MappedClient with(Interceptor interceptor) {
-    HttpClient http =
-        httpClient.newBuilder().addOrReplaceInterceptor("restmapper-guard", interceptor).build();
+  static MappedClient of(OperationContext context) {
+    return context.getClient().adapt(MappedClient.class);
+  }
+
+  MappedClient with(HttpClient http) {
     return new MappedClient(this, router, owners, http);
+  }
+
+  /** A copy whose requests pass an interceptor, in place of any earlier one of its class. */
+  MappedClient with(Interceptor interceptor) {
+    String name = interceptor.getClass().getName();
+    return with(httpClient.newBuilder().addOrReplaceInterceptor(name, interceptor).build());
+  }
+
+  /** The same for the client of an operation. Whatever is chained to an operation keeps that. */
+  static OperationContext intercepted(OperationContext context, Interceptor interceptor) {
+    return context.withClient(of(context).with(interceptor));
   }
 
   @Override
   protected MappedClient copy() {
-    return new MappedClient(this, router, owners, httpClient);
+    return with(httpClient);
   }
 
   @Override
@@ -280,13 +299,49 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
     HasMetadataOperation<T, ?, ?> stock = getHandlers().getOperation(type, null, this);
     // What fabric8's special operations add needs a name, so a nameless item loses nothing.
     boolean guard = isPlain(stock) || !GuardedOperation.hasUsableName(item);
-    return new NamespaceableResourceAdapter<>(item, guard ? guarded(stock, context) : stock);
+    return new NamespaceableResourceAdapter<>(
+        item,
+        guard
+            ? guarded(stock, context)
+            : stock.newInstance(FileWrites.contextFor(item, stock.getOperationContext())));
   }
 
   @Override
   public NamespaceVisitFromServerGetWatchDeleteRecreateWaitApplicableListImpl resourceListFor(
       Object items) {
-    return new MappedResourceList(HasMetadataOperationsImpl.defaultContext(this).withItem(items));
+    return new MappedResourceList(
+        HasMetadataOperationsImpl.defaultContext(with(new ServerWarnings())).withItem(items));
+  }
+
+  @Override
+  public NamespaceListVisitFromServerGetDeleteRecreateWaitApplicable<HasMetadata> resourceList(
+      HasMetadata... items) {
+    return resourceList(Arrays.asList(items));
+  }
+
+  /** As in fabric8, the list holds copies of the items that have a builder. */
+  @Override
+  public NamespaceListVisitFromServerGetDeleteRecreateWaitApplicable<HasMetadata> resourceList(
+      Collection<? extends HasMetadata> items) {
+    List<HasMetadata> copies = new ArrayList<>();
+    for (HasMetadata item : items) {
+      if (item != null) {
+        copies.add(
+            FileContent.carry(item, new KubernetesListBuilder().addToItems(item).buildFirstItem()));
+      }
+    }
+    return resourceListFor(copies);
+  }
+
+  @Override
+  public NamespaceableResource<HasMetadata> resource(InputStream in) {
+    return with(new ServerWarnings())
+        .resource(ManifestItems.parseOne(in, getKubernetesSerialization()));
+  }
+
+  @Override
+  public NamespaceableResource<HasMetadata> resource(String text) {
+    return resource(new ByteArrayInputStream(text.getBytes(UTF_8)));
   }
 
   @Override

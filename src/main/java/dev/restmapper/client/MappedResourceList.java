@@ -3,6 +3,8 @@ package dev.restmapper.client;
 import static com.google.common.base.Strings.isNullOrEmpty;
 
 import dev.restmapper.client.ListRoutes.Route;
+import dev.restmapper.internal.manifest.FileContent;
+import dev.restmapper.internal.manifest.ManifestItems;
 import dev.restmapper.internal.wire.Releases;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupVersionKind;
@@ -124,7 +126,7 @@ class MappedResourceList
     if (isNullOrEmpty(KubernetesResourceUtil.getResourceVersion(item))) {
       return item;
     }
-    HasMetadata copy = serialization().clone(item);
+    HasMetadata copy = FileContent.carry(item, serialization().clone(item));
     copy.getMetadata().setResourceVersion(null);
     return copy;
   }
@@ -175,8 +177,8 @@ class MappedResourceList
    * Resolves every kind before the first request for an object, so that an outage leaves nothing
    * half done and a delete has not yet removed a CRD that it needs.
    */
-  private PerKind<Optional<Route>> routesToExisting(Manifest manifest) {
-    PerKind<Optional<Route>> routes = new PerKind<>(new ListRoutes(client(), manifest)::toExisting);
+  private static PerKind<Optional<Route>> routesToExisting(MappedClient client, Manifest manifest) {
+    PerKind<Optional<Route>> routes = new PerKind<>(new ListRoutes(client, manifest)::toExisting);
     manifest.items().forEach(routes::of);
     return routes;
   }
@@ -184,7 +186,7 @@ class MappedResourceList
   @Override
   public List<HasMetadata> get() {
     Manifest manifest = manifestWithNames();
-    PerKind<Optional<Route>> routes = routesToExisting(manifest);
+    PerKind<Optional<Route>> routes = routesToExisting(client(), manifest);
     return manifest.items().stream()
         .map(item -> routes.of(item).map(route -> route.to(item).get()).orElse(null))
         .collect(Collectors.toCollection(ArrayList::new));
@@ -194,11 +196,16 @@ class MappedResourceList
   @Override
   public List<StatusDetails> delete() {
     Manifest manifest = manifestWithNames();
-    PerKind<Optional<Route>> routes = routesToExisting(manifest);
+    ListProgress progress = new ListProgress(manifest, "delete", "done");
+    PerKind<Optional<Route>> routes = routesToExisting(client().with(progress), manifest);
     Map<Integer, List<StatusDetails>> replies = new TreeMap<>();
     for (int index : manifest.order(Comparator.reverseOrder())) {
       HasMetadata item = manifest.items().get(index);
-      routes.of(item).ifPresent(route -> replies.put(index, route.to(item).delete()));
+      replies.put(
+          index,
+          progress.complete(
+              index,
+              () -> routes.of(item).map(route -> route.to(item).delete()).orElse(List.of())));
     }
     List<StatusDetails> deleted = new ArrayList<>();
     replies.values().forEach(deleted::addAll);
@@ -222,7 +229,7 @@ class MappedResourceList
       Predicate<HasMetadata> condition, long amount, TimeUnit unit) {
     Manifest manifest = manifestWithNames();
     return newWait(manifest, condition, amount, unit)
-        .run(manifest.items(), routesToExisting(manifest));
+        .run(manifest.items(), routesToExisting(client(), manifest));
   }
 
   private ListWait newWait(
@@ -236,23 +243,24 @@ class MappedResourceList
   @SuppressWarnings("rawtypes") // As fabric8 declares it.
   public ListVisitFromServerGetDeleteRecreateWaitApplicable<HasMetadata> accept(
       Visitor... visitors) {
-    List<HasMetadata> visited = new ArrayList<>();
-    for (HasMetadata item : items()) {
-      if (item.getClass() == GenericKubernetesResource.class) {
-        GenericKubernetesResourceBuilder builder =
-            new GenericKubernetesResourceBuilder((GenericKubernetesResource) item);
-        Stream.of(visitors).forEach(visitor -> builder.accept(visitor));
-        visited.add(builder.build());
-      } else {
-        var single =
-            new NamespaceVisitFromServerGetWatchDeleteRecreateWaitApplicableListImpl(
-                operation.withItem(item));
-        visited.addAll(
-            ((NamespaceVisitFromServerGetWatchDeleteRecreateWaitApplicableListImpl)
-                    single.accept(visitors))
-                .items());
-      }
+    return newInstance(
+        operation.withItem(
+            items().stream().map(item -> FileContent.carry(item, visit(item, visitors))).toList()));
+  }
+
+  private HasMetadata visit(HasMetadata item, Visitor<?>[] visitors) {
+    if (item.getClass() == GenericKubernetesResource.class) {
+      GenericKubernetesResourceBuilder builder =
+          new GenericKubernetesResourceBuilder((GenericKubernetesResource) item);
+      Stream.of(visitors).forEach(visitor -> builder.accept(visitor));
+      return builder.build();
     }
-    return newInstance(operation.withItem(visited));
+    var single =
+        new NamespaceVisitFromServerGetWatchDeleteRecreateWaitApplicableListImpl(
+            operation.withItem(item));
+    return ((NamespaceVisitFromServerGetWatchDeleteRecreateWaitApplicableListImpl)
+            single.accept(visitors))
+        .items()
+        .get(0);
   }
 }

@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.client.dsl.MixedOperation;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.V1BatchAPIGroupDSL;
 import io.fabric8.kubernetes.client.dsl.internal.BaseOperation;
+import io.fabric8.kubernetes.client.dsl.internal.OperationContext;
 import io.fabric8.kubernetes.client.http.BasicBuilder;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.Interceptor;
@@ -20,8 +21,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Refuses to delete a nameless item where a {@link GuardedOperation} cannot: in {@code pods()},
- * {@code apps().deployments()} and the other operations that have classes of their own.
+ * Refuses to delete a nameless item, and keeps a file's content, where a {@link GuardedOperation}
+ * cannot: in {@code pods()}, {@code apps().deployments()} and the other operations that have
+ * classes of their own.
  *
  * <p>fabric8 makes those in many places, so a proxy stands before each such collection, and before
  * the API group that leads to it. The operation on one item is still fabric8's own object. Every
@@ -65,12 +67,17 @@ final class SpecialOperations extends AbstractInvocationHandler {
         GuardedOperation.checkMayDelete(args[0]);
       }
     }
-    Object result;
-    try {
-      result = method.invoke(stock, args);
-    } catch (InvocationTargetException e) {
-      throw e.getTargetException();
+    if (stock instanceof BaseOperation<?, ?, ?> collection && name.equals("load")) {
+      OperationContext context =
+          MappedClient.intercepted(collection.getOperationContext(), new ServerWarnings());
+      return resource(collection, context, load(collection.getType(), method, args));
     }
+    if (stock instanceof BaseOperation<?, ?, ?> collection
+        && name.equals("resource")
+        && args[0] instanceof HasMetadata item) {
+      return resource(collection, collection.getOperationContext(), item);
+    }
+    Object result = call(stock, method, args);
     if (method.getReturnType() == V1BatchAPIGroupDSL.class) {
       return guard(V1BatchAPIGroupDSL.class, (V1BatchAPIGroupDSL) result, client);
     }
@@ -78,29 +85,43 @@ final class SpecialOperations extends AbstractInvocationHandler {
         && (method.getReturnType() == MixedOperation.class || NARROWING.contains(name))) {
       return guard(MixedOperation.class, collection, client);
     }
-    if ((name.equals("resource") || name.equals("load"))
-        && result instanceof Resource<?> one
-        && one.item() instanceof HasMetadata item
-        && !GuardedOperation.hasUsableName(item)) {
-      return withoutDeletes((BaseOperation<?, ?, ?>) stock, item);
-    }
     return result;
   }
 
-  /** Whatever is chained to an operation keeps its client, so that is what refuses. */
-  private <T extends HasMetadata> Object withoutDeletes(
-      BaseOperation<T, ?, ?> collection, HasMetadata item) {
-    Interceptor refusal =
-        new Interceptor() {
-          @Override
-          public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
-            if (request.method().equals("DELETE")) {
-              GuardedOperation.checkMayDelete(item);
-            }
-          }
-        };
+  private static Object call(Object target, Method method, @Nullable Object[] args)
+      throws Throwable {
+    try {
+      return method.invoke(target, args);
+    } catch (InvocationTargetException e) {
+      throw e.getTargetException();
+    }
+  }
+
+  /** A plain operation of the same class reads the file, whichever way that is given. */
+  private HasMetadata load(Class<? extends HasMetadata> type, Method load, @Nullable Object[] args)
+      throws Throwable {
+    Object plain =
+        client.newHasMetadataOperation(Router.declaredBy(type), type, null).inAnyNamespace();
+    return (HasMetadata) ((Resource<?>) call(plain, load, args)).item();
+  }
+
+  private static <T extends HasMetadata> Object resource(
+      BaseOperation<T, ?, ?> collection, OperationContext context, HasMetadata item) {
+    OperationContext guarded =
+        GuardedOperation.hasUsableName(item)
+            ? context
+            : MappedClient.intercepted(context, new NoDeletes(item));
     return collection
-        .newInstance(collection.getOperationContext().withClient(client.with(refusal)))
+        .newInstance(FileWrites.contextFor(item, guarded))
         .resource(collection.getType().cast(item));
+  }
+
+  private record NoDeletes(HasMetadata nameless) implements Interceptor {
+    @Override
+    public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
+      if (request.method().equals("DELETE")) {
+        GuardedOperation.checkMayDelete(nameless);
+      }
+    }
   }
 }

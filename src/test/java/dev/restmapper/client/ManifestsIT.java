@@ -12,16 +12,12 @@ import dev.restmapper.support.Crds;
 import dev.restmapper.support.KubeApiServer;
 import dev.restmapper.support.Kubectl;
 import dev.restmapper.support.Recordings;
-import dev.restmapper.support.Waits;
-import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.StatusDetails;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.NamespaceListVisitFromServerGetDeleteRecreateWaitApplicable;
 import java.io.ByteArrayInputStream;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -276,45 +272,5 @@ class ManifestsIT {
     assertThatThrownBy(load(text)::delete).hasMessageContaining("1 (v1 ConfigMap) has no name");
     assertThat(names("configmaps", ours)).hasSize(3);
     assertThat(kubectl("delete", text).output()).contains("resource name may not be empty");
-  }
-
-  /** These are the differences that docs/manifests.md lists. */
-  @Test
-  void fabric8sYamlDiffersFromKubectlsAsDocumented() {
-    String group = Crds.newGroup();
-    Crds.install(client, Crds.widgets(group));
-    String text =
-        """
-        apiVersion: %s/v1
-        kind: Widget
-        metadata: {name: a}
-        base: &base {x: 1}
-        spec: {mode: 0644, hex: 0x10, answer: yes, capital: True, nothing: ~, merged: {<<: *base}}
-        """
-            .formatted(group);
-    load(text).serverSideApply();
-    Waits.untilPasses(() -> kubectl("apply", text).success());
-    var widgets = client.genericKubernetesResources(group + "/v1", "Widget");
-    assertThat(widgets.withName("a").get().<Map<String, ?>>get("spec"))
-        .hasToString(
-            "{answer=yes, capital=True, hex=0x10, merged={<<={x=1}}, mode=0644, nothing=~}");
-    assertThat(widgets.inNamespace(theirs).withName("a").get().<Map<String, ?>>get("spec"))
-        .hasToString("{answer=true, capital=true, hex=16, merged={x=1}, mode=420}");
-
-    String pod = "--- {apiVersion: v1, kind: Pod, spec: {%s}}";
-    Pod octal =
-        (Pod) load(pod.formatted("volumes: [{secret: {defaultMode: 0644}}]")).items().get(0);
-    assertThat(octal.getSpec().getVolumes().get(0).getSecret().getDefaultMode()).isEqualTo(420);
-    assertThatThrownBy(() -> load(pod.formatted("hostNetwork: yes"))).hasMessageContaining("yes");
-
-    String map = "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {%s}}";
-    assertThat(((ConfigMap) load(map.formatted("a: 1.10")).items().get(0)).getData())
-        .containsEntry("a", "1.1");
-    assertThat(kubectl("apply", map.formatted("a: 1.10")).output()).contains("unmarshal number");
-    for (String lenient :
-        List.of(map.formatted("a: b, a: c"), map.formatted("a: b").substring(4))) {
-      assertThatThrownBy(() -> load(lenient)).hasMessageMatching("(?s).*(duplicate key|as JSON).*");
-      kubectl("apply", lenient).success();
-    }
   }
 }

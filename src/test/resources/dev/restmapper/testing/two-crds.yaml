@@ -1,4 +1,4 @@
-# One document of its own, and one in a List.
+# One document of its own, and one in a List. The second is written in kubectl's YAML.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -16,8 +16,7 @@ items:
     kind: CustomResourceDefinition
     metadata: {name: nuts.example.com}
     spec:
-      group: example.com
-      scope: Cluster
+      <<: {group: example.com, scope: Cluster}
       names: {kind: Nut, plural: nuts}
-      versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+      versions: [{name: v1, served: yes, storage: true, schema: {openAPIV3Schema: {type: object}}}]
 ---

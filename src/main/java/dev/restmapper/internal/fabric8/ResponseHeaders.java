@@ -10,19 +10,31 @@ import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Reads headers in the same way on each of fabric8's HTTP clients. */
-final class ResponseHeaders {
+public final class ResponseHeaders {
   private ResponseHeaders() {}
 
-  /** Returns the first value, or an empty one. The clients differ in how they spell names. */
-  static String first(HttpHeaders message, String name) {
+  /** The clients differ in how they spell names. */
+  private static Stream<String> all(HttpHeaders message, String name) {
     return message.headers().entrySet().stream()
         .filter(header -> header.getKey().equalsIgnoreCase(name))
         .flatMap(header -> header.getValue().stream())
-        .findFirst()
-        .orElse("")
-        .strip();
+        .map(String::strip);
+  }
+
+  /** Returns the first value, or an empty one. */
+  static String first(HttpHeaders message, String name) {
+    return all(message, name).findFirst().orElse("");
+  }
+
+  /** Returns the text of each warning, which a server sends as {@code 299 - "text"}. */
+  public static List<String> warnings(HttpHeaders response) {
+    return all(response, "Warning")
+        .map(header -> header.replaceFirst("^299 \\S+ \"(.*)\"$", "$1").replaceAll("\\\\(.)", "$1"))
+        .toList();
   }
 
   static Duration retryAfter(HttpHeaders response) {

@@ -11,8 +11,12 @@ public final class Text {
 
   /** Cuts it short, turns line breaks into spaces, and escapes all else but printable ASCII. */
   public static String oneLine(Object text) {
+    return oneLine(text, MAX_LENGTH);
+  }
+
+  public static String oneLine(Object text, int maxLength) {
     StringBuilder out = new StringBuilder();
-    for (char c : Ascii.truncate(text.toString(), MAX_LENGTH, "...").toCharArray()) {
+    for (char c : Ascii.truncate(text.toString(), maxLength, "...").toCharArray()) {
       if (c == '\n' || c == '\r') {
         out.append(' ');
       } else if (c < ' ' || c > '~') {

@@ -3,59 +3,88 @@ package dev.restmapper.internal.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.ByteSource;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
-import java.util.ArrayList;
-import java.util.List;
+import java.nio.charset.CharacterCodingException;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
 /**
- * Cuts a user's file into parts that fabric8 parses whole. Given text that begins as JSON, fabric8
- * reads the first value and silently drops all that follows.
+ * Cuts a user's file into parts that a parser takes whole: each JSON value at the start of the text
+ * and then, as one part, whatever is left. Of JSON values that follow each other, fabric8 silently
+ * reads only the first, and to YAML they are an error.
  */
 public final class FileParts {
-  /** Some UTF-8 text, and whether fabric8 will take it for JSON and not for YAML. */
-  public record Part(ByteSource text, boolean json) {}
+  /**
+   * Some UTF-8 text.
+   *
+   * @param json whether it begins as JSON does
+   * @param firstLine its line in the file, counted from 1
+   */
+  public record Part(ByteSource text, boolean json, int firstLine) {}
 
-  private FileParts() {}
+  private final byte[] text;
+  private int start;
+  private int line = 1;
+
+  private FileParts(byte[] text) {
+    this.text = text;
+  }
 
   /**
-   * Returns each JSON value at the start of the text and then, as one part, whatever is left.
+   * Reads a stream to its end, or to just past the size limit.
    *
-   * @throws java.nio.charset.CharacterCodingException if the bytes are not Unicode text
+   * @throws ReadFailure if it is too large, or is not Unicode text
    */
-  public static List<Part> of(InputStream in) throws IOException {
-    byte[] text = utf8(in);
-    List<Part> parts = new ArrayList<>();
-    int start = 0;
-    for (int first = skipSpace(text, 0); first < text.length; first = skipSpace(text, start)) {
-      boolean json = text[first] == '{' || text[first] == '[';
-      int closed = json ? new JsonNesting().findEnd(text, first, text.length) : -1;
-      int end = closed < 0 ? text.length : closed;
-      // The space before a part is kept, because YAML's first line may be indented.
-      parts.add(new Part(ByteSource.wrap(text).slice(start, end - start), json));
-      start = end;
+  public static FileParts of(InputStream in) throws IOException {
+    byte[] bytes = in.readNBytes((int) JsonBodies.MAX_BYTES + 1);
+    if (bytes.length > JsonBodies.MAX_BYTES) {
+      throw new ReadFailure(
+          "the file is over the size limit of " + (JsonBodies.MAX_BYTES >> 20) + " MiB");
     }
-    return parts;
+    ByteArrayOutputStream utf8 = new ByteArrayOutputStream(bytes.length);
+    try (Writer out = new OutputStreamWriter(utf8, UTF_8)) {
+      // This reader honours a byte order mark.
+      new YamlUnicodeReader(new ByteArrayInputStream(bytes)).transferTo(out);
+    } catch (CharacterCodingException e) {
+      throw new ReadFailure("the file is not UTF-8 text", e);
+    }
+    return new FileParts(utf8.toByteArray());
   }
 
-  /** The reader is the one that fabric8 uses for YAML. It honours a byte order mark. */
-  private static byte[] utf8(InputStream in) throws IOException {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (Writer out = new OutputStreamWriter(bytes, UTF_8)) {
-      new YamlUnicodeReader(in).transferTo(out);
-    }
-    return bytes.toByteArray();
+  /** Whether more than space is left. */
+  public boolean hasNext() {
+    return skipSpace() < text.length;
   }
 
-  private static int skipSpace(byte[] text, int from) {
-    int i = from;
+  private int skipSpace() {
+    int i = start;
     while (i < text.length && JsonNesting.isSpace(text[i])) {
       i++;
     }
     return i;
+  }
+
+  public Part next() {
+    int first = skipSpace();
+    boolean json = text[first] == '{' || text[first] == '[';
+    int closed = json ? new JsonNesting().findEnd(text, first, text.length) : -1;
+    int end = closed < 0 ? text.length : closed;
+    // The space before YAML is kept, because its first line may be indented.
+    advanceTo(json ? first : start);
+    Part part = new Part(ByteSource.wrap(text).slice(start, end - start), json, line);
+    advanceTo(end);
+    return part;
+  }
+
+  private void advanceTo(int index) {
+    for (; start < index; start++) {
+      if (text[start] == '\n') {
+        line++;
+      }
+    }
   }
 }

@@ -11,10 +11,8 @@ import com.google.common.primitives.Ints;
 import dev.restmapper.internal.text.Text;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.RestMapping;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -54,27 +52,20 @@ public final class SnapshotReader {
     try {
       return new SnapshotReader().snapshot(parse(in));
     } catch (ReadFailure e) {
-
       throw new IllegalArgumentException(
           "Not a usable discovery snapshot: " + Text.oneLine(nullToEmpty(e.getMessage())), e);
     }
   }
 
   private static Wire.Root parse(InputStream in) throws IOException {
-    byte[] bytes = in.readNBytes((int) JsonBodies.MAX_BYTES + 1);
-    if (bytes.length > JsonBodies.MAX_BYTES) {
-      throw JsonBodies.tooLarge(SOURCE);
-    }
+    FileParts parts = FileParts.of(in);
+    check(parts.hasNext(), "the file is empty");
     try {
-      List<FileParts.Part> parts = FileParts.of(new ByteArrayInputStream(bytes));
-      check(!parts.isEmpty(), "the file is empty");
-      Wire.Root root = JsonBodies.parse(SOURCE, parts.get(0).text(), Wire.Root.class);
+      Wire.Root root = JsonBodies.parse(SOURCE, parts.next().text(), Wire.Root.class);
       check(
-          parts.size() == 1,
+          !parts.hasNext(),
           "more text follows its JSON document. Read each document by itself, and join them with plus");
       return root;
-    } catch (CharacterCodingException e) {
-      throw new ReadFailure("the file is not UTF-8 text", e);
     } catch (ReadFailure e) {
       throw e;
     } catch (RuntimeException e) {

@@ -65,8 +65,8 @@ public final class Main {
           cache.warmUp(mouse).get(mouse).state() == CacheState.UNSUPPORTED,
           "the cache reads the verbs");
       check(
-          client.resourceList("apiVersion: v1\nkind: Pod").items().size() == 1,
-          "the client parses a manifest");
+          client.resourceList("apiVersion:\tv1\nkind: Pod\t").items().size() == 1,
+          "the client parses tabs, which the YAML engine that fabric8 brings refuses");
       check(
           Snapshots.builtIn("1.34").resolve("po").isNamespaced(), "the recordings are in the jar");
     } finally {

@@ -1,4 +1,4 @@
-package dev.restmapper.client;
+package dev.restmapper.internal.manifest;
 
 import dev.restmapper.internal.text.Text;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -6,13 +6,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Collects what is wrong with a manifest, so that one error can name it all. */
-final class Faults {
+public final class Faults {
   private static final int MAX_LISTED = 10;
 
   private final List<String> listed = new ArrayList<>();
   private int unlisted;
 
-  void add(String fault) {
+  public void add(String fault) {
     if (listed.size() < MAX_LISTED) {
       listed.add(Text.oneLine(fault));
     } else {
@@ -20,7 +20,7 @@ final class Faults {
     }
   }
 
-  void throwIfAny() {
+  public void throwIfAny() {
     if (!listed.isEmpty()) {
       throw new KubernetesClientException(
           "Cannot use the manifest: "

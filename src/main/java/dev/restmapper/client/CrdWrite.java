@@ -1,0 +1,91 @@
+package dev.restmapper.client;
+
+import static com.google.common.base.Strings.nullToEmpty;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.restmapper.DynamicRestMapper;
+import dev.restmapper.internal.text.Text;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a list's CRD so that it stays. A server accepts a write to a CRD that is being deleted,
+ * and then deletes it all the same, so the write is made again once the old one has gone.
+ */
+final class CrdWrite {
+  /** While a CRD's objects go, the server looks every 5 s for whether the last has gone. */
+  private static final Duration TIMEOUT = Duration.ofSeconds(20);
+
+  private static final Duration POLL = Duration.ofMillis(500);
+
+  private CrdWrite() {}
+
+  static HasMetadata run(
+      Resource<HasMetadata> crd, Supplier<HasMetadata> write, DynamicRestMapper mapper) {
+    HasMetadata reply = attempt(write);
+    if (reply == null) {
+      awaitDeletion(crd);
+      // The mapper may still list the old CRD's kind, and would then not wait for the new one.
+      String name = crd.item().getMetadata().getName();
+      int dot = name.indexOf('.');
+      mapper.invalidateDeleted(name.substring(dot + 1), name.substring(0, dot));
+      reply = attempt(write);
+    }
+    if (reply == null) {
+      throw new KubernetesClientException("The CRD has come back, and is being deleted again.");
+    }
+    return reply;
+  }
+
+  /** Returns null if the CRD is being deleted. */
+  private static @Nullable HasMetadata attempt(Supplier<HasMetadata> write) {
+    try {
+      HasMetadata reply = write.get();
+      return Manifest.isTerminating(reply) ? null : reply;
+    } catch (KubernetesClientException e) {
+      if (e.getCode() == 409 && nullToEmpty(e.getMessage()).contains("object is being deleted")) {
+        return null;
+      }
+      throw e;
+    }
+  }
+
+  private static void awaitDeletion(Resource<HasMetadata> crd) {
+    long deadline = System.nanoTime() + TIMEOUT.toNanos();
+    HasMetadata stored;
+    do {
+      pause();
+      stored = read(crd);
+      if (stored == null || !stored.isMarkedForDeletion()) {
+        return;
+      }
+    } while (System.nanoTime() - deadline < 0);
+    throw new KubernetesClientException(
+        ("The CRD is being deleted, and has not gone within %s s. It waits for its objects to go, so"
+                + " look at their finalizers, and at its own: %s")
+            .formatted(TIMEOUT.toSeconds(), Text.oneLine(stored.getFinalizers())));
+  }
+
+  private static @Nullable HasMetadata read(Resource<HasMetadata> crd) {
+    try {
+      return crd.get();
+    } catch (KubernetesClientException e) {
+      throw new KubernetesClientException(
+          "The CRD is being deleted, and cannot be read to see when it has gone. " + e.getMessage(),
+          e);
+    }
+  }
+
+  private static void pause() {
+    try {
+      NANOSECONDS.sleep(POLL.toNanos());
+    } catch (InterruptedException e) {
+      throw KubernetesClientException.launderThrowable(
+          "Interrupted while the CRD was being deleted.", e);
+    }
+  }
+}
