@@ -28,9 +28,9 @@ public final class Demo {
       Usage:
         scripts/demo
             Takes a tour on the mock API server.
-        scripts/demo --kubernetes-version VERSION FILE...
+        scripts/demo --kubernetes-version VERSION FILE-OR-FOLDER...
             Checks manifests, with no cluster. The exit status is 0 if every object is served,
-            1 if some are not, and 2 if the check could not be made.
+            1 if some are not, and 2 if a file could not be checked.
         scripts/demo --kubeconfig FILE [NAME...]
             Lists a cluster's resources, or resolves names such as po and deploy.apps.
         scripts/demo --kubeconfig FILE --overview [NAMESPACE...]

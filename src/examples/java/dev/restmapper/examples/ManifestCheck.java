@@ -14,6 +14,7 @@ import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesResourceUtil;
+import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,12 +23,15 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Checks manifests against a release of Kubernetes and their own CRDs, with no cluster. */
 final class ManifestCheck {
   private static final int ALL_SERVED = 0;
   private static final int SOME_NOT_SERVED = 1;
   private static final int CANNOT_CHECK = 2;
+  private static final Pattern MANIFEST = Pattern.compile("(?is).*\\.(yaml|yml|json)");
 
   private record Item(String file, HasMetadata object) {
     String name() {
@@ -42,22 +46,21 @@ final class ManifestCheck {
   private ManifestCheck() {}
 
   /** Prints each object's resource and scope, and returns the exit status. */
-  static int run(String version, List<String> files, PrintStream out, PrintStream err) {
+  static int run(String version, List<String> paths, PrintStream out, PrintStream err) {
     try {
       DiscoverySnapshot builtIn = Snapshots.builtIn(version);
       ManifestCheck check = new ManifestCheck();
       try (KubernetesClient parser = parser()) {
-        files.forEach(file -> check.read(file, parser));
+        paths.forEach(path -> check.readAll(path, parser));
       }
-      if (!check.unusableFiles.isEmpty()) {
-        check.unusableFiles.forEach(fault -> err.println(Table.oneLine(fault)));
-        return CANNOT_CHECK;
-      }
+      check.unusableFiles.forEach(fault -> err.println(Table.oneLine(fault)));
       if (check.items.isEmpty()) {
-        err.println("The files hold no objects.");
+        err.println("The files hold no objects that can be checked.");
         return CANNOT_CHECK;
       }
-      return check.report(builtIn.plus(DiscoverySnapshot.fromCrds(check.crdsByName.values())), out);
+      int status =
+          check.report(builtIn.plus(DiscoverySnapshot.fromCrds(check.crdsByName.values())), out);
+      return check.unusableFiles.isEmpty() ? status : CANNOT_CHECK;
     } catch (IllegalArgumentException e) {
       err.println(e.getMessage());
       return CANNOT_CHECK;
@@ -70,17 +73,32 @@ final class ManifestCheck {
     return MappedKubernetesClient.wrap(new KubernetesClientBuilder().withConfig(nowhere).build());
   }
 
+  /** A folder stands for the YAML and JSON files in it and below it, apart from hidden ones. */
+  private void readAll(String path, KubernetesClient parser) {
+    File[] children =
+        new File(path)
+            .listFiles(
+                file ->
+                    !file.isHidden()
+                        && (file.isDirectory() || MANIFEST.matcher(file.getName()).matches()));
+    if (children == null) {
+      read(path, parser);
+    } else {
+      Stream.of(children).sorted().forEach(child -> readAll(child.getPath(), parser));
+    }
+  }
+
   private void read(String file, KubernetesClient parser) {
     try (InputStream in = new FileInputStream(file)) {
       for (HasMetadata object : parser.load(in).items()) {
         Item item = new Item(file, object);
-        items.add(item);
         if (object instanceof CustomResourceDefinition crd) {
           // An invalid CRD throws here, where its file is known. Of two with one name the later
           // wins, as it would in an apply.
           DiscoverySnapshot.fromCrds(List.of(crd));
           crdsByName.put(item.name(), crd);
         }
+        items.add(item);
       }
     } catch (IOException | RuntimeException e) {
       unusableFiles.add("Cannot check " + file + ": " + e.getMessage());
@@ -113,6 +131,9 @@ final class ManifestCheck {
     out.println();
     advice.forEach(line -> out.println(Table.oneLine(line)));
     out.println("Served: " + (items.size() - advice.size()) + " of " + items.size());
+    if (!unusableFiles.isEmpty()) {
+      out.println("Files that could not be checked: " + unusableFiles.size());
+    }
     return advice.isEmpty() ? ALL_SERVED : SOME_NOT_SERVED;
   }
 }

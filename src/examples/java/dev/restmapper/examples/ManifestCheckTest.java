@@ -103,6 +103,21 @@ class ManifestCheckTest {
   }
 
   @Test
+  void aFolderIsCheckedPastAFileThatCannotBeParsed() throws Exception {
+    file("a: [");
+    for (String name : List.of("deep/er/a.yml", "z.JSON", ".hidden/a.yaml", "notes.txt")) {
+      Files.createDirectories(folder.resolve(name).getParent());
+      Files.writeString(folder.resolve(name), "{\"apiVersion\": \"v1\", \"kind\": \"Pod\"}");
+    }
+    Run run = check("1.34", folder.toString());
+    assertThat(run.out())
+        .containsSubsequence("a.yml", "z.JSON", "Served: 2 of 2", "could not be checked: 1");
+    assertThat(run.err()).contains("app.yaml: Cannot parse document 1");
+    assertThat(run.status()).isEqualTo(2);
+    assertThat(check("1.34", folder.resolve("deep").toString()).status()).isZero();
+  }
+
+  @Test
   void aMissingFileOrNoFileIsNeverAPass() throws Exception {
     assertThat(check("1.34", folder.resolve("none").toString()).status()).isEqualTo(2);
     assertThat(check("1.34", folder.toString()).status()).isEqualTo(2);
