@@ -51,7 +51,7 @@ public final class Report {
       report.lines.addAll(CacheRatios.measureOnARealServer());
     }
     if (wanted.test("manifest")) {
-      report.lines.add(FirstWrite.measure());
+      report.lines.addAll(FirstWrite.measure());
     }
     report.lines.add("");
     if (wanted.test("operator")) {
