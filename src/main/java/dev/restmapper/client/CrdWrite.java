@@ -33,7 +33,22 @@ final class CrdWrite {
       String name = crd.item().getMetadata().getName();
       int dot = name.indexOf('.');
       mapper.invalidateDeleted(name.substring(dot + 1), name.substring(0, dot));
+      reply = attemptAgain(write);
+    }
+    return reply;
+  }
+
+  private static HasMetadata attemptAgain(Supplier<HasMetadata> write) {
+    HasMetadata reply;
+    try {
       reply = attempt(write);
+    } catch (KubernetesClientException e) {
+      throw new KubernetesClientException(
+          "The CRD was being deleted, and has now gone. " + e.getMessage(),
+          e,
+          e.getCode(),
+          e.getStatus(),
+          null);
     }
     if (reply == null) {
       throw new KubernetesClientException("The CRD has come back, and is being deleted again.");

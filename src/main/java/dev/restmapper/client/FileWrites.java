@@ -5,6 +5,7 @@ import static com.google.common.base.Strings.nullToEmpty;
 import dev.restmapper.internal.manifest.FileContent;
 import dev.restmapper.internal.yaml.Dialect;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.runtime.RawExtension;
 import io.fabric8.kubernetes.client.dsl.internal.OperationContext;
 import io.fabric8.kubernetes.client.dsl.internal.PatchUtils;
 import io.fabric8.kubernetes.client.http.AsyncBody;
@@ -18,6 +19,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -25,20 +27,26 @@ import java.util.concurrent.CompletableFuture;
  * places and then serializes it as its class says, so the request is the one place that all pass.
  * This stands before the HTTP client, so that a user's interceptors see what is really sent.
  */
-record FileWrites(HttpClient http, FileContent content) implements HttpClient {
+record FileWrites(
+    HttpClient http, HasMetadata item, FileContent content, KubernetesSerialization json)
+    implements HttpClient {
   /** Returns the context in which to write an item, which is the same if it is from no file. */
   static OperationContext contextFor(HasMetadata item, OperationContext context) {
     FileContent content = FileContent.of(item).orElse(null);
-    return content == null || context.getHttpClient() instanceof FileWrites
-        ? context
-        : context.withClient(
-            MappedClient.of(context).with(new FileWrites(context.getHttpClient(), content)));
+    if (content == null || context.getHttpClient() instanceof FileWrites) {
+      return context;
+    }
+    MappedClient client = MappedClient.of(context);
+    return context.withClient(
+        client.with(
+            new FileWrites(
+                client.getHttpClient(), item, content, client.getKubernetesSerialization())));
   }
 
   @Override
   public <T> CompletableFuture<HttpResponse<T>> sendAsync(HttpRequest request, Class<T> type) {
     String body = nullToEmpty(request.bodyString());
-    if (!body.startsWith("{") || !(request instanceof StandardHttpRequest write)) {
+    if (!isTheItem(request.method(), body) || !(request instanceof StandardHttpRequest write)) {
       return http.sendAsync(request, type);
     }
     // A server reads the body of an apply as YAML.
@@ -47,25 +55,53 @@ record FileWrites(HttpClient http, FileContent content) implements HttpClient {
         write.newBuilder().method(write.method(), write.getContentType(), restored).build(), type);
   }
 
+  /** A patch may also be the caller's own, and the file's nulls would delete fields in that. */
+  private boolean isTheItem(String method, String body) {
+    return body.startsWith("{")
+        && (!method.equals("PATCH")
+            || lessWhatFabric8Sets(body).equals(lessWhatFabric8Sets(json.asJson(item))));
+  }
+
+  private Map<?, ?> lessWhatFabric8Sets(String text) {
+    Map<?, ?> object = json.unmarshal(text, Map.class);
+    object.remove("apiVersion");
+    if (object.get("metadata") instanceof Map<?, ?> metadata) {
+      metadata.remove("namespace");
+      metadata.remove("resourceVersion");
+    }
+    return object;
+  }
+
   /**
-   * Returns a JSON patch that makes a stored object equal to the item. fabric8's compares what the
-   * class writes, less its empty lists, so the file's content is set on top of that.
+   * Returns a JSON patch that makes a stored object equal to the item, or to fabric8's copy of it.
+   * fabric8's compares what the class writes, less its empty lists, so more steps follow for the
+   * rest of the file's content.
    */
-  String jsonPatch(HasMetadata stored, HasMetadata item, KubernetesSerialization json) {
+  String jsonPatch(HasMetadata stored, HasMetadata wanted) {
     // As in fabric8, the item's resourceVersion is then part of the patch, if it has one.
     stored.getMetadata().setResourceVersion(null);
     List<?> differences =
-        json.unmarshal(PatchUtils.jsonDiff(stored, item, false, json), List.class);
+        json.unmarshal(PatchUtils.jsonDiff(stored, wanted, false, json), List.class);
     List<Object> steps = new ArrayList<>(differences);
-    Map<?, ?> wanted = json.unmarshal(content.restoreIn(json.asJson(item)), Map.class);
-    wanted.forEach(
+    Map<?, ?> inFile = json.unmarshal(content.restoreIn(json.asJson(wanted)), Map.class);
+    inFile.remove("metadata");
+    String compared = PatchUtils.withoutRuntimeState(wanted, PatchUtils.Format.JSON, false, json);
+    addSteps("", json.unmarshal(compared, Map.class), inFile, steps);
+    return json.asJson(steps);
+  }
+
+  private static void addSteps(
+      String path, Map<?, ?> compared, Map<?, ?> inFile, List<Object> steps) {
+    inFile.forEach(
         (name, value) -> {
-          if (value != null && !name.equals("metadata")) {
-            String pointer = "/" + name.toString().replace("~", "~0").replace("/", "~1");
-            steps.add(Map.of("op", "add", "path", pointer, "value", value));
+          String pointer = path + "/" + name.toString().replace("~", "~0").replace("/", "~1");
+          if (value instanceof Map<?, ?> members
+              && compared.get(name) instanceof Map<?, ?> others) {
+            addSteps(pointer, others, members, steps);
+          } else if (!compared.containsKey(name) || !Objects.equals(value, compared.get(name))) {
+            steps.add(Map.of("op", "add", "path", pointer, "value", new RawExtension(value)));
           }
         });
-    return json.asJson(steps);
   }
 
   @Override

@@ -101,7 +101,7 @@ final class GuardedOperation<T extends HasMetadata, L extends KubernetesResource
     return httpClient instanceof FileWrites file
             && base == null
             && how.getPatchType() == PatchType.JSON
-        ? patch(how, file.jsonPatch(requireFromServer(), item, getKubernetesSerialization()))
+        ? patch(how, file.jsonPatch(requireFromServer(), item))
         : super.patch(given, base, item);
   }
 

@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
 import java.util.List;
+import java.util.TreeSet;
 
 /** A user's class that drops unknown fields and empty lists, and has a default of its own. */
 @Group("example.com")
@@ -25,10 +26,22 @@ public class Gizmo extends CustomResource<Gizmo.Spec, Void> implements Namespace
     public List<String> tags;
     public Power power;
 
+    /** A set puts its elements in an order of its own. */
+    public TreeSet<Grant> grants;
+
     @JsonProperty("image-version")
     public String version;
 
     @JsonUnwrapped public Label label;
+  }
+
+  /** An element of a set. */
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  public record Grant(String user, boolean admin) implements Comparable<Grant> {
+    @Override
+    public int compareTo(Grant other) {
+      return user.compareTo(other.user);
+    }
   }
 
   /** Its fields stand in the spec itself. */

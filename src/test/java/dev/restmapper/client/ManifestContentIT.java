@@ -171,6 +171,20 @@ class ManifestContentIT {
         .isEqualTo(Map.of("tags", List.of(), "extra", 2));
   }
 
+  @Test
+  void aJsonPatchLeavesTheStoredFieldsThatItsClassCannotSee() {
+    String text = "--- {apiVersion: example.com/v1, kind: Gizmo, metadata: {name: a}, spec: %s}";
+    client.resource(text.formatted("{size: 1, unseen: 1}")).create();
+    client.resource(text.formatted("{size: 2}")).patch();
+    assertThat(
+            client
+                .genericKubernetesResources(CUSTOM, "Gizmo")
+                .withName("a")
+                .get()
+                .<Object>get("spec"))
+        .isEqualTo(Map.of("size", 2, "unseen", 1));
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3})
   void scalarsInAnySpellingAreWhatKubectlMakesOfThem(int seed) {

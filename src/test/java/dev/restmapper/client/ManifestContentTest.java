@@ -199,6 +199,8 @@ class ManifestContentTest {
           hostname: 8080 | hostname: '8080'
           nodeSelector: {a: no, b: 1.10, c: .inf, d: 0x1} | nodeSelector: {a: 'no', b: '1.10', c: '.inf', d: '0x1'}
           priority: '2', activeDeadlineSeconds: 2.0, hostPID: 'true' | priority: 2, activeDeadlineSeconds: 2, hostPID: true
+          overhead: {a: {amount: 1, format: Gi}} | overhead: {a: 1Gi}
+          priority: '010', hostPID: 1 | priority: 10, hostPID: true
           priority: '' | priority: null
           volumes: [{secret: {defaultMode: '0644'}}] | volumes: [{secret: {defaultMode: 420}}]
           overhead: {a: 010, b: .5, c: 1e3} | overhead: {a: 8, b: '0.5', c: 1000}
@@ -279,5 +281,29 @@ class ManifestContentTest {
     client.resource(POLICY).create();
     client.resource(POLICY).accept(policy -> policy.getMetadata().setLabels(Map.of("a", "b")));
     assertThat(Iterables.getLast(bodies)).contains("/metadata/labels").doesNotContain("spec");
+  }
+
+  @Test
+  void theElementsOfASetKeepTheirOwnValues() {
+    client.resource(Crds.of("example.com", "Gizmo", "gizmos", true, "v1")).create();
+    String grants = "grants: [{user: b, admin: true, x: 1}, {user: a, admin: 'false', x: 2}]";
+    Resource<HasMetadata> gizmo = client.resource(gizmo(grants));
+    gizmo.create();
+    assertSentSpec("{grants: [{user: b, admin: true, x: 1}, {user: a, admin: false, x: 2}]}");
+    ((Gizmo) gizmo.item()).getSpec().grants.pollFirst();
+    gizmo.update();
+    assertSentSpec("{grants: [{user: b, admin: true, x: 1}]}");
+  }
+
+  @Test
+  void aPatchOfTheCallersOwnGetsNothingFromTheFile() {
+    for (String text : List.of(POD, POLICY)) {
+      Resource<HasMetadata> resource = client.resource(text);
+      resource.create();
+      String patch =
+          "{\"kind\":\"%s\",\"metadata\":{},\"spec\":{}}".formatted(resource.item().getKind());
+      resource.patch(PatchContext.of(PatchType.JSON_MERGE), patch);
+      assertThat(Iterables.getLast(bodies)).isEqualTo(patch);
+    }
   }
 }

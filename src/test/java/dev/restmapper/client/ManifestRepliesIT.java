@@ -163,6 +163,15 @@ class ManifestRepliesIT {
   }
 
   @Test
+  void anUpdateOfATerminatingCrdSaysWhyItDidNotLast() {
+    holdTheCrd();
+    // The item has no finalizer, so the update itself lets the CRD go.
+    assertThatThrownBy(client.resourceList(Crds.widgets(group))::update)
+        .hasMessageContaining("was being deleted, and has now gone")
+        .hasFieldOrPropertyWithValue("code", 404);
+  }
+
+  @Test
   @Tag("slow")
   void aCrdThatStaysTerminatingFailsTheWrite() {
     holdTheCrd();

@@ -8,7 +8,6 @@ import dev.restmapper.internal.yaml.Node;
 import dev.restmapper.internal.yaml.ParseFailure;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -43,33 +42,8 @@ final class Binding {
     Stream.of("apiVersion", "kind")
         .filter(inClass::containsKey)
         .forEach(name -> inFile.put(name, inClass.get(name)));
-    adoptConversions(inFile, inClass);
     FileContent.remember(item, inFile, inClass);
     return item;
-  }
-
-  /**
-   * A class takes some values in a type that no server would, such as "2" for a number. Those are
-   * sent as the class has converted them. A number that it holds as text, as for a quantity, is
-   * not.
-   */
-  @SuppressWarnings("unchecked") // FieldType makes these maps and lists.
-  private static @Nullable Object adoptConversions(
-      @Nullable Object inFile, @Nullable Object inClass) {
-    if (inFile instanceof Map<?, ?> members && inClass instanceof Map<?, ?> converted) {
-      ((Map<String, @Nullable Object>) members)
-          .replaceAll((name, value) -> adoptConversions(value, converted.get(name)));
-    } else if (inFile instanceof List<?> elements && inClass instanceof List<?> converted) {
-      for (int i = 0; elements.size() == converted.size() && i < elements.size(); i++) {
-        ((List<@Nullable Object>) elements)
-            .set(i, adoptConversions(elements.get(i), converted.get(i)));
-      }
-    } else if ((inFile instanceof String && inClass instanceof Number)
-        || (inFile != null && inClass instanceof Boolean)
-        || (inFile instanceof Map && inClass instanceof String)) {
-      return inClass;
-    }
-    return inFile;
   }
 
   /** Jackson's message quotes the value, so only the path is taken from it, to find the line. */

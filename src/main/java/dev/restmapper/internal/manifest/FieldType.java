@@ -28,6 +28,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +47,10 @@ final class FieldType {
   private static final ImmutableSet<Class<?>> SCHEMA_HOLDERS =
       ImmutableSet.of(JSONSchemaPropsOrArray.class, JSONSchemaPropsOrBool.class);
 
+  /** In these fields fabric8 reads even the text "0644" as octal. */
+  private static final ImmutableSet<String> FILE_MODES = ImmutableSet.of("mode", "defaultMode");
+
+  private static final Pattern OCTAL = Pattern.compile("0[oO]?([0-7]{1,10})");
   private static final CharMatcher WORD_SEPARATORS = CharMatcher.anyOf("_-");
 
   private static final ClassValue<FieldType> OF_CLASS =
@@ -79,27 +85,34 @@ final class FieldType {
   /** Returns an object's members as maps, lists and single values that the caller may change. */
   Map<String, @Nullable Object> read(Node.Mapping mapping) {
     Map<String, @Nullable Object> members = new LinkedHashMap<>();
-    mapping.members().forEach((name, value) -> members.put(name, member(name).value(value)));
+    mapping.members().forEach((name, value) -> members.put(name, member(name).value(name, value)));
     return members;
   }
 
-  private @Nullable Object value(Node node) {
+  private @Nullable Object value(String name, Node node) {
     if (node instanceof Node.Mapping mapping) {
-      return read(mapping);
+      // Old versions of fabric8 wrote a quantity as an object.
+      return raw == Quantity.class
+          ? mapping.text("amount") + mapping.text("format")
+          : read(mapping);
     }
     if (node instanceof Node.Sequence sequence) {
       List<@Nullable Object> elements = new ArrayList<>(sequence.elements().size());
-      sequence.elements().forEach(element -> elements.add(content.get().value(element)));
+      sequence.elements().forEach(element -> elements.add(content.get().value(name, element)));
       return elements;
     }
-    return scalar((Node.Scalar) node);
+    return scalar(name, (Node.Scalar) node);
   }
 
-  private @Nullable Object scalar(Node.Scalar scalar) {
+  private @Nullable Object scalar(String name, Node.Scalar scalar) {
     Object value = scalar.value();
-    if (value == null
-        || ("".equals(value) && (Number.class.isAssignableFrom(raw) || raw == Boolean.class))) {
+    if (value == null) {
       return null;
+    }
+    if (raw == Boolean.class
+        ? !(value instanceof Boolean)
+        : Number.class.isAssignableFrom(raw) && value instanceof String) {
+      return convert(name, value);
     }
     if (raw == String.class
         || (raw.isEnum() && value instanceof Boolean)
@@ -119,6 +132,19 @@ final class FieldType {
     return raw == Quantity.class
         ? BigDecimal.valueOf(real).stripTrailingZeros().toPlainString()
         : real;
+  }
+
+  /** fabric8 takes a number or a boolean in some other spellings, which no server would. */
+  private @Nullable Object convert(String name, Object value) {
+    Matcher octal = OCTAL.matcher(value.toString());
+    if (raw == Integer.class && FILE_MODES.contains(name) && octal.matches()) {
+      return Integer.parseInt(octal.group(1), 8);
+    }
+    try {
+      return value.equals("") ? null : FileContent.JSON.convertValue(value, raw);
+    } catch (RuntimeException leftToTheClass) {
+      return value;
+    }
   }
 
   private FieldType member(String name) {

@@ -20,7 +20,7 @@ public final class FileContent {
       CacheBuilder.newBuilder().weakKeys().concurrencyLevel(1).build();
 
   /** Not the client's own, whose ObjectMapper may be configured in any way. */
-  private static final KubernetesSerialization JSON = new KubernetesSerialization();
+  static final KubernetesSerialization JSON = new KubernetesSerialization();
 
   /** Most classes lose nothing of most items, and then nothing is kept. */
   private static final FileContent AS_IN_CLASS = new FileContent("", "");

@@ -55,6 +55,11 @@ public final class FileParts {
     return new FileParts(utf8.toByteArray());
   }
 
+  public void rewind() {
+    start = 0;
+    line = 1;
+  }
+
   /** Whether more than space is left. */
   public boolean hasNext() {
     return skipSpace() < text.length;

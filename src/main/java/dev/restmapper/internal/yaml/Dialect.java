@@ -1,26 +1,26 @@
 package dev.restmapper.internal.yaml;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableMap;
 import java.util.HexFormat;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.events.ScalarEvent;
 
 /**
  * Bridges the few spellings that kubectl or JSON allows, and that the engine, which follows YAML
- * 1.2, has no setting for. Only the engine knows what kind of scalar such a spelling is in. So one
- * of Unicode's noncharacters, which are meant for internal use, stands in for it until then.
+ * 1.2, has no setting for. Only the engine knows what kind of scalar such a spelling is in. So a
+ * mark stands in for it until then.
  */
 public final class Dialect {
-  private static final String BACKSLASH = "\uFDD0";
-  private static final String DASH = "\uFDD1";
-  private static final String LINE_SEPARATOR = "\uFDD2";
-  private static final String PARAGRAPH_SEPARATOR = "\uFDD3";
-  private static final String SEPARATOR = "([" + LINE_SEPARATOR + PARAGRAPH_SEPARATOR + "])";
-  private static final CharMatcher SEPARATORS =
-      CharMatcher.anyOf(LINE_SEPARATOR + PARAGRAPH_SEPARATOR);
-  private static final CharMatcher STAND_INS = CharMatcher.inRange('\uFDD0', '\uFDD3');
+  /** These are noncharacters, which Unicode keeps for a program's own use. */
+  private static final String MARK = "\uFDEF\uFDD0\uFDE7";
+
+  private static final String BACKSLASH = MARK + "b";
+  private static final String DASH = MARK + "d";
+  private static final String LINE_SEPARATOR = MARK + "l";
+  private static final String PARAGRAPH_SEPARATOR = MARK + "p";
+  private static final String SEPARATOR = "(" + MARK + "[lp])";
 
   private static final Pattern IN_YAML =
       Pattern.compile(
@@ -55,6 +55,13 @@ public final class Dialect {
   private static final Pattern IN_JSON =
       Pattern.compile("[\\x7F-\\x9F\\u2028\\u2029\\uFFFE\\uFFFF]");
 
+  /** A JSON string and, if it is a key, its colon. */
+  private static final Pattern JSON_STRING =
+      Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"?(\\s*+:)?");
+
+  /** YAML looks for a key's colon in the same line, and for 1,024 characters. */
+  private static final int MAX_IMPLICIT_KEY = 1000;
+
   private Dialect() {}
 
   static String yamlForEngine(String text) {
@@ -64,6 +71,18 @@ public final class Dialect {
             .replaceAll(found -> Matcher.quoteReplacement(REPLACEMENTS.get(found.group())));
     // kubectl ends the last line, which can be part of a block.
     return bridged.endsWith("\n") ? bridged : bridged + "\n";
+  }
+
+  static String jsonForEngine(String text) {
+    return JSON_STRING
+        .matcher(jsonAsYaml(text))
+        .replaceAll(found -> needsQuestionMark(found) ? "? $0" : "$0");
+  }
+
+  private static boolean needsQuestionMark(MatchResult string) {
+    String colon = string.group(1);
+    return colon != null
+        && (colon.contains("\n") || string.end() - string.start() > MAX_IMPLICIT_KEY);
   }
 
   /**
@@ -79,7 +98,7 @@ public final class Dialect {
   /** Returns a scalar's text, given what the engine has made of it. */
   static String restore(ScalarEvent scalar) {
     String text = scalar.getValue();
-    if (STAND_INS.matchesNoneOf(text)) {
+    if (!text.contains(MARK)) {
       return text;
     }
     if (scalar.isDQuoted()) {
@@ -93,7 +112,7 @@ public final class Dialect {
         scalar.isLiteral()
             ? text.replaceAll(SEPARATOR + "\n", "$1")
             : text.replaceAll("(?<![ \t])[ \t]*+" + SEPARATOR + " ?", "$1");
-    return (scalar.isPlain() ? SEPARATORS.trimFrom(text) : text)
+    return (scalar.isPlain() ? text.replaceAll("^" + SEPARATOR + "|" + SEPARATOR + "$", "") : text)
         .replace(BACKSLASH, "\\")
         .replace(DASH, "-")
         .replace(LINE_SEPARATOR, "\u2028")

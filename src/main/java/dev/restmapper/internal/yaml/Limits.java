@@ -16,7 +16,7 @@ final class Limits {
   /** A server takes no request of more than 3 MiB. */
   private static final int MAX_TOKEN_LENGTH = 4_000_000;
 
-  private static final int MAX_ALIASED_VALUES = 500_000;
+  private static final int MAX_ALIASED_VALUES = 200_000;
   private static final int MAX_ALIASED_CHARACTERS = 16_000_000;
 
   private long aliasedValues;

@@ -51,15 +51,22 @@ public final class YamlFile {
    * @throws KubernetesClientException if the text cannot be parsed, or is past a limit
    */
   public static void read(InputStream stream, Consumer<Document> each) {
-    YamlFile file = new YamlFile(each);
     try (stream) {
-      for (FileParts parts = FileParts.of(stream); parts.hasNext(); ) {
-        file.read(parts.next());
-      }
+      FileParts parts = FileParts.of(stream);
+      // Objects take far more memory than their text, so none is made of a file that is refused.
+      new YamlFile(document -> {}).read(parts);
+      parts.rewind();
+      new YamlFile(each).read(parts);
     } catch (ReadFailure e) {
       throw new KubernetesClientException("Cannot parse the manifest: " + e.getMessage(), e);
     } catch (IOException e) {
       throw new KubernetesClientException("Cannot read the manifest: " + e.getMessage(), e);
+    }
+  }
+
+  private void read(FileParts parts) throws IOException {
+    while (parts.hasNext()) {
+      read(parts.next());
     }
   }
 
@@ -77,7 +84,7 @@ public final class YamlFile {
 
   private static String textOf(FileParts.Part part) throws IOException {
     String text = part.text().asCharSource(UTF_8).read();
-    return part.json() ? Dialect.jsonAsYaml(text) : Dialect.yamlForEngine(text);
+    return part.json() ? Dialect.jsonForEngine(text) : Dialect.yamlForEngine(text);
   }
 
   private Node nextDocument(Parser parser, ScannerInput input) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 
 import com.google.common.collect.Maps;
 import com.google.common.io.ByteSource;
@@ -53,6 +54,10 @@ class YamlFileTest {
         Arguments.of("a: |+\n  b\n  ", "{a=b\n\n}"),
         Arguments.of("a: |\r\n  b\r\n  c\u0085  d\u2028  e\r\n", "{a=b\nc\nd\u2028e\n}"),
         Arguments.of("a: b \u2028\nc: 'd \u2029 e'", "{a=b, c=d\u2029e}"),
+        Arguments.of("a: \"\\uFDD0-\uFDD1\\uFDD2\uFDD3\\'\"", "{a=\uFDD0-\uFDD1\uFDD2\uFDD3'}"),
+        Arguments.of(
+            "{\"a\"\n: \"\\\"\", \"%s\": 2}".formatted("k".repeat(1100)),
+            "{a=\", %s=2}".formatted("k".repeat(1100))),
         Arguments.of("a: 1\n---\n\uFEFFa: 2", "{a=1} {a=2}"),
         Arguments.of(
             "\t{\"a\":\t\"\u0080\u0085\"}\n\t{\"a\": 1.0}\n---\na: 3",
@@ -144,7 +149,8 @@ class YamlFileTest {
   @ParameterizedTest(name = "{index}: {0}")
   @MethodSource("filesPastALimit")
   void aFilePastALimitIsRefused(String cause, ByteSource file) {
-    assertThatThrownBy(() -> YamlFile.read(file.openStream(), document -> {}))
+    // The caller would make objects of the earlier documents, and so fill the heap.
+    assertThatThrownBy(() -> YamlFile.read(file.openStream(), document -> fail("Got a document")))
         .isInstanceOf(KubernetesClientException.class)
         .hasMessageContaining(cause);
   }
