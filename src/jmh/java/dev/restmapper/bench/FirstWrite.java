@@ -37,7 +37,13 @@ final class FirstWrite {
       KubernetesClient wrapped = MappedKubernetesClient.wrap(cluster.client);
       return List.of(
           Pairs.compare(
-              "First write of a CRD and its 5,000 objects, against fabric8's parse of them",
+              "First write of a CRD and its 5,000 objects, against only parsing them",
+              5,
+              15,
+              () -> untilTheFirstWrite(cluster, SMALL),
+              Pairs.timed(1, times -> wrapped.resourceList(SMALL).items())),
+          Pairs.compare(
+              "The same, against the stock client's parse",
               5,
               15,
               () -> untilTheFirstWrite(cluster, SMALL),

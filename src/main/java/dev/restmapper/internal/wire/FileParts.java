@@ -3,12 +3,12 @@ package dev.restmapper.internal.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.ByteSource;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
+import com.google.common.io.ByteStreams;
+import com.google.common.io.CharSource;
+import com.google.common.io.CountingInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStreamWriter;
-import java.io.Writer;
+import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
@@ -40,19 +40,32 @@ public final class FileParts {
    * @throws ReadFailure if it is too large, or is not Unicode text
    */
   public static FileParts of(InputStream in) throws IOException {
-    byte[] bytes = in.readNBytes((int) JsonBodies.MAX_BYTES + 1);
-    if (bytes.length > JsonBodies.MAX_BYTES) {
+    CountingInputStream counted =
+        new CountingInputStream(ByteStreams.limit(in, JsonBodies.MAX_BYTES + 1));
+    CharSource decoded =
+        new CharSource() {
+          @Override
+          public Reader openStream() {
+            // This reader honours a byte order mark.
+            return new YamlUnicodeReader(counted);
+          }
+        };
+    try {
+      byte[] utf8 = decoded.asByteSource(UTF_8).openStream().readAllBytes();
+      checkSize(counted.getCount());
+      return new FileParts(utf8);
+    } catch (CharacterCodingException e) {
+      // The limit can cut a character in two.
+      checkSize(counted.getCount());
+      throw new ReadFailure("the file is not UTF-8 text", e);
+    }
+  }
+
+  private static void checkSize(long bytes) {
+    if (bytes > JsonBodies.MAX_BYTES) {
       throw new ReadFailure(
           "the file is over the size limit of " + (JsonBodies.MAX_BYTES >> 20) + " MiB");
     }
-    ByteArrayOutputStream utf8 = new ByteArrayOutputStream(bytes.length);
-    try (Writer out = new OutputStreamWriter(utf8, UTF_8)) {
-      // This reader honours a byte order mark.
-      new YamlUnicodeReader(new ByteArrayInputStream(bytes)).transferTo(out);
-    } catch (CharacterCodingException e) {
-      throw new ReadFailure("the file is not UTF-8 text", e);
-    }
-    return new FileParts(utf8.toByteArray());
   }
 
   public void rewind() {

@@ -1,10 +1,12 @@
 package dev.restmapper.internal.yaml;
 
+import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.ImmutableMap;
 import java.util.HexFormat;
-import java.util.regex.MatchResult;
+import java.util.Iterator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.events.ScalarEvent;
 
 /**
@@ -22,67 +24,86 @@ public final class Dialect {
   private static final String PARAGRAPH_SEPARATOR = MARK + "p";
   private static final String SEPARATOR = "(" + MARK + "[lp])";
 
-  private static final Pattern IN_YAML =
+  private static final Pattern YAML_PIECE =
       Pattern.compile(
-          // The lookahead only makes the search faster.
-          "(?=[-\\\\\\x85\\u2028\\u2029\\uFEFF])(?:"
-              // The escapes \', \L and \P. An escaped backslash is matched, so that it is skipped.
-              + "\\\\\\\\|\\\\(?=['LP])"
+          "[^-\\\\\\x85\\u2028\\u2029\\uFEFF]{1,4096}+"
+              // An escaped backslash, which does not escape what follows it.
+              + "|\\\\\\\\"
+              // The escapes \', \L and \P.
+              + "|(?<bridged>\\\\(?=['LP])"
               // A lone dash, as in [kubectl, apply, -f, -].
               + "|(?<=[\\s,\\[])-(?=[,\\]}])"
               // These end a line in YAML 1.1, so `kubectl get -o yaml` indents what follows them.
               + "|\\x85|[\\u2028\\u2029](?=\\s)"
               // The byte order mark of a file that was appended to another.
-              + "|(?<=\\n)\\uFEFF)");
+              + "|(?<=\\n)\\uFEFF"
+              // kubectl ends the last line, which can be part of a block.
+              + "|(?<!\\n)\\z)|.",
+          Pattern.DOTALL);
 
   private static final ImmutableMap<String, String> REPLACEMENTS =
-      ImmutableMap.of(
-          "\\\\",
-          "\\\\",
-          "\\",
-          BACKSLASH,
-          "-",
-          DASH,
-          "\u0085",
-          "\n",
-          "\u2028",
-          LINE_SEPARATOR + "\n",
-          "\u2029",
-          PARAGRAPH_SEPARATOR + "\n",
-          "\uFEFF",
-          "");
+      ImmutableMap.<String, String>builder()
+          .put("\\", BACKSLASH)
+          .put("-", DASH)
+          .put("\u0085", "\n")
+          .put("\u2028", LINE_SEPARATOR + "\n")
+          .put("\u2029", PARAGRAPH_SEPARATOR + "\n")
+          .put("\uFEFF", "")
+          .put("", "\n")
+          .buildOrThrow();
+
+  private static final Pattern JSON_PIECE =
+      Pattern.compile("[^\"\\\\]{1,4096}+|\\\\[\"\\\\]|.", Pattern.DOTALL);
 
   private static final Pattern IN_JSON =
       Pattern.compile("[\\x7F-\\x9F\\u2028\\u2029\\uFFFE\\uFFFF]");
 
-  /** A JSON string and, if it is a key, its colon. */
-  private static final Pattern JSON_STRING =
-      Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"?(\\s*+:)?");
+  private static final Pattern JSON_KEY =
+      Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"[ \t]*+(\\s*+):");
 
   /** YAML looks for a key's colon in the same line, and for 1,024 characters. */
   private static final int MAX_IMPLICIT_KEY = 1000;
 
   private Dialect() {}
 
-  static String yamlForEngine(String text) {
-    String bridged =
-        IN_YAML
-            .matcher(text)
-            .replaceAll(found -> Matcher.quoteReplacement(REPLACEMENTS.get(found.group())));
-    // kubectl ends the last line, which can be part of a block.
-    return bridged.endsWith("\n") ? bridged : bridged + "\n";
+  /** Returns the text in small pieces, because copies of a large file would fill the heap. */
+  static Iterator<String> yamlForEngine(CharSequence text) {
+    Matcher piece = YAML_PIECE.matcher(text);
+    return new AbstractIterator<>() {
+      @Override
+      protected @Nullable String computeNext() {
+        if (!piece.find()) {
+          return endOfData();
+        }
+        return piece.start("bridged") < 0 ? piece.group() : REPLACEMENTS.get(piece.group());
+      }
+    };
   }
 
-  static String jsonForEngine(String text) {
-    return JSON_STRING
-        .matcher(jsonAsYaml(text))
-        .replaceAll(found -> needsQuestionMark(found) ? "? $0" : "$0");
+  /** The same for JSON. A key that YAML would not take for one gets the indicator of a key. */
+  static Iterator<String> jsonForEngine(CharSequence text) {
+    Matcher piece = JSON_PIECE.matcher(text);
+    Matcher key = JSON_KEY.matcher(text);
+    return new AbstractIterator<>() {
+      private boolean inString;
+
+      @Override
+      protected @Nullable String computeNext() {
+        if (!piece.find()) {
+          return endOfData();
+        }
+        if (text.charAt(piece.start()) != '"') {
+          return jsonAsYaml(piece.group());
+        }
+        inString = !inString;
+        return inString && beginsOddKey(key.region(piece.start(), text.length())) ? "? \"" : "\"";
+      }
+    };
   }
 
-  private static boolean needsQuestionMark(MatchResult string) {
-    String colon = string.group(1);
-    return colon != null
-        && (colon.contains("\n") || string.end() - string.start() > MAX_IMPLICIT_KEY);
+  private static boolean beginsOddKey(Matcher key) {
+    return key.lookingAt()
+        && (key.end(1) > key.start(1) || key.end() - key.start() > MAX_IMPLICIT_KEY);
   }
 
   /**

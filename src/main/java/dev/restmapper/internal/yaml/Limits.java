@@ -14,8 +14,9 @@ final class Limits {
   private static final int MAX_DEPTH = 200;
 
   /** A server takes no request of more than 3 MiB. */
-  private static final int MAX_TOKEN_LENGTH = 4_000_000;
+  private static final int MAX_VALUE_LENGTH = 4_000_000;
 
+  private static final int MAX_ANCHORS = 50_000;
   private static final int MAX_ALIASED_VALUES = 200_000;
   private static final int MAX_ALIASED_CHARACTERS = 16_000_000;
 
@@ -31,8 +32,12 @@ final class Limits {
     check(line, depth, MAX_DEPTH, "the document is nested more levels deep");
   }
 
-  static void checkToken(int line, long length) {
-    check(line, length, MAX_TOKEN_LENGTH, "one line of a value or a comment has more characters");
+  static void checkValueLength(int line, long length) {
+    check(line, length, MAX_VALUE_LENGTH, "a value or a comment has more characters");
+  }
+
+  static void checkAnchorCount(int line, int anchors) {
+    check(line, anchors, MAX_ANCHORS, "the document has more anchors");
   }
 
   void addAlias(int line, long values, long characters) {

@@ -50,6 +50,7 @@ final class NodeBuilder {
 
   private Node node(int depth) {
     NodeEvent event = (NodeEvent) parser.next();
+    input.endValue();
     int line = input.line(event.getStartMark());
     if (event instanceof AliasEvent alias) {
       return alias(alias.getAlias(), line, depth);
@@ -67,6 +68,7 @@ final class NodeBuilder {
     anchors.putIfAbsent(
         event.getAnchor().get(),
         new Anchored(node, values - valuesBefore, characters - charactersBefore, deepest - depth));
+    Limits.checkAnchorCount(line, anchors.size());
     deepest = Math.max(deepest, deepestBefore);
     return node;
   }

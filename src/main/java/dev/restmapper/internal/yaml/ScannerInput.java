@@ -1,6 +1,7 @@
 package dev.restmapper.internal.yaml;
 
 import java.io.Reader;
+import java.util.Iterator;
 import java.util.Optional;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.exceptions.Mark;
@@ -16,19 +17,20 @@ import org.snakeyaml.engine.v2.scanner.StreamReader;
 final class ScannerInput extends Reader {
   private static final int MAX_BUFFER = 1 << 16;
 
-  private final String text;
+  private final Iterator<String> pieces;
   private final int firstLine;
   private final LoadSettings settings;
   private final StreamReader stream;
+  private String piece = "";
   private int position;
-  private int codePoints;
+  private long fedForValue;
 
-  ScannerInput(String text, int firstLine) {
-    this.text = text;
+  ScannerInput(Iterator<String> pieces, int length, int firstLine) {
+    this.pieces = pieces;
     this.firstLine = firstLine;
     settings =
         LoadSettings.builder()
-            .setBufferSize(Math.min(text.length(), MAX_BUFFER))
+            .setBufferSize(Math.min(length, MAX_BUFFER))
             .setCodePointLimit(Integer.MAX_VALUE)
             .build();
     stream = new StreamReader(settings, this);
@@ -48,19 +50,32 @@ final class ScannerInput extends Reader {
     return firstLine + mark.orElseThrow().getLine();
   }
 
+  /** Tells that the engine has handed over a value, and so no longer holds its text. */
+  void endValue() {
+    fedForValue = 0;
+  }
+
   /** Stops before a control character, so that the engine gets one only when it has come to it. */
   @Override
   public int read(char[] buffer, int offset, int length) {
-    if (position == text.length()) {
+    if (!hasMore()) {
       return -1;
     }
-    Limits.checkToken(line(), codePoints - stream.getIndex());
+    Limits.checkValueLength(line(), fedForValue);
     int count = 0;
     do {
-      buffer[offset + count++] = text.charAt(position++);
-    } while (count < length && position < text.length() && !isControl(text.charAt(position)));
-    codePoints += Character.codePointCount(buffer, offset, count);
+      buffer[offset + count++] = piece.charAt(position++);
+    } while (count < length && hasMore() && !isControl(piece.charAt(position)));
+    fedForValue += count;
     return count;
+  }
+
+  private boolean hasMore() {
+    while (position == piece.length() && pieces.hasNext()) {
+      piece = pieces.next();
+      position = 0;
+    }
+    return position < piece.length();
   }
 
   private static boolean isControl(char c) {

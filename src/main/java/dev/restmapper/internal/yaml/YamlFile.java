@@ -71,7 +71,7 @@ public final class YamlFile {
   }
 
   private void read(FileParts.Part part) throws IOException {
-    ScannerInput input = new ScannerInput(textOf(part), part.firstLine());
+    ScannerInput input = inputOf(part);
     Parser parser = input.newParser();
     parse(input, parser::next);
     while (!parse(input, () -> parser.checkEvent(Event.ID.StreamEnd))) {
@@ -82,9 +82,13 @@ public final class YamlFile {
     }
   }
 
-  private static String textOf(FileParts.Part part) throws IOException {
-    String text = part.text().asCharSource(UTF_8).read();
-    return part.json() ? Dialect.jsonForEngine(text) : Dialect.yamlForEngine(text);
+  private static ScannerInput inputOf(FileParts.Part part) throws IOException {
+    ChunkedText text = new ChunkedText();
+    part.text().asCharSource(UTF_8).copyTo(text);
+    return new ScannerInput(
+        part.json() ? Dialect.jsonForEngine(text) : Dialect.yamlForEngine(text),
+        text.length(),
+        part.firstLine());
   }
 
   private Node nextDocument(Parser parser, ScannerInput input) {

@@ -75,6 +75,7 @@ class YamlFileTest {
     for (String start : List.of("", "a")) {
       String value = start + "😀".repeat(70_000);
       assertThat(read("a: " + value)).containsExactly("{a=" + value + "}");
+      assertThat(read("[\"" + value + "\"]")).containsExactly("[" + value + "]");
     }
   }
 
@@ -124,6 +125,15 @@ class YamlFileTest {
         .collect(joining("", "---\na0: &a0 " + first + "\n", ""));
   }
 
+  private static ByteSource anchors(int count) {
+    Iterable<ByteSource> pieces =
+        () ->
+            IntStream.range(0, count)
+                .mapToObj(i -> ByteSource.wrap(("- &a" + i + " {} # 😀\n").getBytes(UTF_8)))
+                .iterator();
+    return ByteSource.concat(pieces);
+  }
+
   static Stream<Arguments> filesPastALimit() {
     String ladder =
         IntStream.range(0, 300)
@@ -131,15 +141,20 @@ class YamlFileTest {
             .collect(joining("", "a0: &a0 1\n", ""));
     return Stream.of(
         Arguments.of("size limit of 32 MiB", repeated("", "# note\n", Integer.MAX_VALUE)),
+        Arguments.of("size limit of 32 MiB", repeated("", "😀", Integer.MAX_VALUE)),
         Arguments.of("more documents", repeated("", "{}", 8_000_000)),
         Arguments.of(
-            "the document has more keys and values",
-            repeated("# 😀\n", "- key: value\n", 2_400_000)),
+            "the document has more keys and values", repeated("", "- key: 😀😀\n", 2_000_000)),
         Arguments.of("the document has more keys and values", repeated("[", "{},", 8_000_000)),
         Arguments.of("levels deep", repeated("", "[", 16_000_000)),
         Arguments.of("levels deep", repeated("", "- ", 1_000_000)),
         Arguments.of("levels deep", repeated(ladder, "", 0)),
-        Arguments.of("one line of a value", repeated("a: ", "x", 30_000_000)),
+        Arguments.of("more keys and values", repeated("[\"😀\",", "\"a\",", 8_000_000)),
+        Arguments.of("more keys and values", repeated("a: [😀,", "-,", 16_000_000)),
+        Arguments.of("more anchors", anchors(1_500_000)),
+        Arguments.of("a value or a comment", repeated("a: ", "x", 30_000_000)),
+        Arguments.of("a value or a comment", repeated("a: |\n 😀\n", " some text\n", 3_000_000)),
+        Arguments.of("a value or a comment", repeated("[\"😀", " \u007F", 15_000_000)),
         Arguments.of("aliases expand to more keys and values", repeated(laughs("{}", 12), "", 0)),
         Arguments.of("aliases expand to more keys and values", repeated("", laughs("{}", 4), 1000)),
         Arguments.of(
