@@ -99,7 +99,7 @@ class DocsTest {
         Files.readAllLines(Path.of("docs/promises.md")).stream()
             .filter(line -> line.matches("\\| \\d+ \\|.*"))
             .toList();
-    assertThat(promises).hasSize(10);
+    assertThat(promises).hasSize(11);
     for (String promise : promises) {
       var tests =
           Pattern.compile("`(\\w+(?:Test|IT))\\.(\\w+)`").matcher(promise).results().toList();
