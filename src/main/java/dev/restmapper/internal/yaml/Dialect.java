@@ -20,19 +20,22 @@ public final class Dialect {
 
   private static final String BACKSLASH = MARK + "b";
   private static final String DASH = MARK + "d";
+  private static final String COLON = MARK + "c";
   private static final String LINE_SEPARATOR = MARK + "l";
   private static final String PARAGRAPH_SEPARATOR = MARK + "p";
   private static final String SEPARATOR = "(" + MARK + "[lp])";
 
   private static final Pattern YAML_PIECE =
       Pattern.compile(
-          "[^-\\\\\\x85\\u2028\\u2029\\uFEFF]{1,4096}+"
+          "[^-:\\\\\\x85\\u2028\\u2029\\uFEFF]{1,4096}+"
               // An escaped backslash, which does not escape what follows it.
               + "|\\\\\\\\"
               // The escapes \', \L and \P.
               + "|(?<bridged>\\\\(?=['LP])"
               // A lone dash, as in [kubectl, apply, -f, -].
               + "|(?<=[\\s,\\[])-(?=[,\\]}])"
+              // A colon that ends a word, as in [tcp:, udp:].
+              + "|(?<![\\s\"',\\[\\]{}]):(?=[,\\]}])"
               // These end a line in YAML 1.1, so `kubectl get -o yaml` indents what follows them.
               + "|\\x85|[\\u2028\\u2029](?=\\s)"
               // The byte order mark of a file that was appended to another.
@@ -45,6 +48,7 @@ public final class Dialect {
       ImmutableMap.<String, String>builder()
           .put("\\", BACKSLASH)
           .put("-", DASH)
+          .put(":", COLON)
           .put("\u0085", "\n")
           .put("\u2028", LINE_SEPARATOR + "\n")
           .put("\u2029", PARAGRAPH_SEPARATOR + "\n")
@@ -136,6 +140,7 @@ public final class Dialect {
     return (scalar.isPlain() ? text.replaceAll("^" + SEPARATOR + "|" + SEPARATOR + "$", "") : text)
         .replace(BACKSLASH, "\\")
         .replace(DASH, "-")
+        .replace(COLON, ":")
         .replace(LINE_SEPARATOR, "\u2028")
         .replace(PARAGRAPH_SEPARATOR, "\u2029");
   }

@@ -50,6 +50,8 @@ class YamlFileTest {
         Arguments.of("{<<: {a: 2}, <<: {a: 1}}", "{a=1}"),
         Arguments.of("{<<: [{a: 1}, {a: 2, b: 3}]}", "{a=1, b=3}"),
         Arguments.of("{\"<<\": {a: 1}}", "{<<={a=1}}"),
+        Arguments.of("a: [b:, c::, 'd:]', http://e:]", "{a=[b:, c::, d:], http://e:]}"),
+        Arguments.of("a: {b:, \"c\":, 'd':}", "{a={b:=null, c=null, d=null}}"),
         Arguments.of("a: &a [&a 1, *a]\nb: *a", "{a=[1, 1], b=1}"),
         Arguments.of("a: |+\n  b\n  ", "{a=b\n\n}"),
         Arguments.of("a: |\r\n  b\r\n  c\u0085  d\u2028  e\r\n", "{a=b\nc\nd\u2028e\n}"),
