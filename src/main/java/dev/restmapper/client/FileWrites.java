@@ -6,6 +6,7 @@ import dev.restmapper.internal.manifest.FileContent;
 import dev.restmapper.internal.yaml.Dialect;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.runtime.RawExtension;
+import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.internal.OperationContext;
 import io.fabric8.kubernetes.client.dsl.internal.PatchUtils;
 import io.fabric8.kubernetes.client.http.AsyncBody;
@@ -41,6 +42,12 @@ record FileWrites(
         client.with(
             new FileWrites(
                 client.getHttpClient(), item, content, client.getKubernetesSerialization())));
+  }
+
+  /** Gives an item's content to the copy that fabric8 makes to put it into another namespace. */
+  static <T extends HasMetadata, R extends Resource<T>> R carry(T item, R resource) {
+    FileContent.carry(item, resource.item());
+    return resource;
   }
 
   @Override

@@ -87,11 +87,38 @@ final class GuardedOperation<T extends HasMetadata, L extends KubernetesResource
 
   @Override
   public Resource<T> resource(T item) {
-    return newInstance(FileWrites.contextFor(item, context)).stockResource(item);
+    return FileWrites.carry(item, forWriting(item).stockResource(item));
+  }
+
+  // The other verbs that take an item go through resource(item).
+  @Override
+  @SuppressWarnings("deprecation") // Users still call it.
+  public T create(T item) {
+    return forWriting(item).stockCreate(item);
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Users still call it.
+  public T patchStatus(T item) {
+    return forWriting(item).stockPatchStatus(item);
+  }
+
+  private GuardedOperation<T, L> forWriting(T item) {
+    return newInstance(FileWrites.contextFor(item, context));
   }
 
   private Resource<T> stockResource(T item) {
     return super.resource(item);
+  }
+
+  @SuppressWarnings("deprecation")
+  private T stockCreate(T item) {
+    return super.create(item);
+  }
+
+  @SuppressWarnings("deprecation")
+  private T stockPatchStatus(T item) {
+    return super.patchStatus(item);
   }
 
   /** The other operations are for built-in kinds, which cannot store what fabric8's patch drops. */

@@ -303,7 +303,12 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
         item,
         guard
             ? guarded(stock, context)
-            : stock.newInstance(FileWrites.contextFor(item, stock.getOperationContext())));
+            : stock.newInstance(FileWrites.contextFor(item, stock.getOperationContext()))) {
+      @Override
+      public Resource<T> inNamespace(String name) {
+        return FileWrites.carry(item, super.inNamespace(name));
+      }
+    };
   }
 
   @Override

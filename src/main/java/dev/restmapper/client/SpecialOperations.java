@@ -73,9 +73,12 @@ final class SpecialOperations extends AbstractInvocationHandler {
       return resource(collection, context, load(collection.getType(), method, args));
     }
     if (stock instanceof BaseOperation<?, ?, ?> collection
-        && name.equals("resource")
+        && args.length == 1
         && args[0] instanceof HasMetadata item) {
-      return resource(collection, collection.getOperationContext(), item);
+      OperationContext context = collection.getOperationContext();
+      return name.equals("resource")
+          ? resource(collection, context, item)
+          : call(collection.newInstance(FileWrites.contextFor(item, context)), method, args);
     }
     Object result = call(stock, method, args);
     if (method.getReturnType() == V1BatchAPIGroupDSL.class) {
@@ -111,9 +114,9 @@ final class SpecialOperations extends AbstractInvocationHandler {
         GuardedOperation.hasUsableName(item)
             ? context
             : MappedClient.intercepted(context, new NoDeletes(item));
-    return collection
-        .newInstance(FileWrites.contextFor(item, guarded))
-        .resource(collection.getType().cast(item));
+    T typed = collection.getType().cast(item);
+    return FileWrites.carry(
+        typed, collection.newInstance(FileWrites.contextFor(item, guarded)).resource(typed));
   }
 
   private record NoDeletes(HasMetadata nameless) implements Interceptor {

@@ -18,6 +18,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PodSpecBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.MixedOperation;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
@@ -92,6 +93,22 @@ class ManifestContentTest {
     return new ByteArrayInputStream(text.getBytes(UTF_8));
   }
 
+  @SuppressWarnings("unchecked") // The collection is only given items of its own class.
+  private static MixedOperation<HasMetadata, ?, Resource<HasMetadata>> collection(
+      KubernetesClient client, String text) {
+    return client.resources((Class<HasMetadata>) client.resource(text).item().getClass());
+  }
+
+  /** Returns the file's item in the client's namespace, under another name if one is given. */
+  private static HasMetadata item(KubernetesClient client, String text, String name) {
+    HasMetadata item = client.resource(text).item();
+    item.getMetadata().setNamespace(client.getNamespace());
+    if (name != null) {
+      item.getMetadata().setName(name);
+    }
+    return item;
+  }
+
   @SuppressWarnings("deprecation") // Users still call these.
   static Stream<Named<BiConsumer<KubernetesClient, String>>> writes() {
     return Stream.of(
@@ -119,9 +136,24 @@ class ManifestContentTest {
         Named.of("an item", (c, text) -> c.resource(c.resourceList(text).items().get(0)).update()),
         Named.of("the items", (c, text) -> c.resourceList(c.resourceList(text).items()).update()),
         Named.of(
-            "a typed load",
+            "a collection's create", (c, text) -> collection(c, text).create(item(c, text, "b"))),
+        Named.of(
+            "a collection's replace",
+            (c, text) -> collection(c, text).replace(item(c, text, null))),
+        Named.of(
+            "an item that a collection has moved",
             (c, text) ->
-                c.resources(c.resource(text).item().getClass()).load(stream(text)).update()));
+                c.resource(
+                        collection(c, text)
+                            .inNamespace("other")
+                            .resource(item(c, text, "b"))
+                            .item())
+                    .create()),
+        Named.of(
+            "an item that inNamespace has moved",
+            (c, text) ->
+                c.resource(c.resource(item(c, text, "b")).inNamespace("other").item()).create()),
+        Named.of("a typed load", (c, text) -> collection(c, text).load(stream(text)).update()));
   }
 
   @ParameterizedTest
@@ -142,6 +174,18 @@ class ManifestContentTest {
     assertThat(Iterables.getLast(bodies)).contains("\"args\":[]");
     client.resourceList(POD + "status: {conditions: []}").updateStatus();
     assertThat(sent().<Object>get("status")).isEqualTo(Map.of("conditions", List.of()));
+  }
+
+  @Test
+  @SuppressWarnings("deprecation") // Users still call this.
+  void soDoesACollectionsPatchOfTheStatus() {
+    String claim =
+        "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a}, status: {conditions: []}}";
+    for (String text : List.of(POD + "status: {conditions: []}", claim)) {
+      client.resource(text).create();
+      collection(client, text).patchStatus(item(client, text, null));
+      assertThat(sent().<Object>get("status")).isEqualTo(Map.of("conditions", List.of()));
+    }
   }
 
   @Test
