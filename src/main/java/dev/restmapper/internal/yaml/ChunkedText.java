@@ -16,6 +16,7 @@ final class ChunkedText implements CharSequence, Appendable {
   @Override
   public ChunkedText append(char c) {
     if (length % CHUNK == 0) {
+      // The first chunk grows as it needs to, because a file can hold many short JSON texts.
       chunks.add(new StringBuilder(length == 0 ? 0 : CHUNK));
     }
     chunks.get(length++ / CHUNK).append(c);

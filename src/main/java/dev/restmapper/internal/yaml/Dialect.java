@@ -25,8 +25,10 @@ public final class Dialect {
   private static final String PARAGRAPH_SEPARATOR = MARK + "p";
   private static final String SEPARATOR = "(" + MARK + "[lp])";
 
+  /** Cuts all of a text into pieces. Those of the group "bridged" are replaced. */
   private static final Pattern YAML_PIECE =
       Pattern.compile(
+          // Text in which none of the spellings below begins.
           "[^-:\\\\\\x85\\u2028\\u2029\\uFEFF]{1,4096}+"
               // An escaped backslash, which does not escape what follows it.
               + "|\\\\\\\\"
@@ -56,12 +58,14 @@ public final class Dialect {
           .put("", "\n")
           .buildOrThrow();
 
+  /** Cuts all of a text into pieces, so that each quote that is not escaped is one by itself. */
   private static final Pattern JSON_PIECE =
       Pattern.compile("[^\"\\\\]{1,4096}+|\\\\[\"\\\\]|.", Pattern.DOTALL);
 
   private static final Pattern IN_JSON =
       Pattern.compile("[\\x7F-\\x9F\\u2028\\u2029\\uFFFE\\uFFFF]");
 
+  /** A key and its colon. The group is empty unless the colon is in a later line. */
   private static final Pattern JSON_KEY =
       Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"[ \t]*+(\\s*+):");
 
@@ -84,7 +88,7 @@ public final class Dialect {
     };
   }
 
-  /** The same for JSON. A key that YAML would not take for one gets the indicator of a key. */
+  /** The same for JSON. A question mark makes YAML take any string for a key. */
   static Iterator<String> jsonForEngine(CharSequence text) {
     Matcher piece = JSON_PIECE.matcher(text);
     Matcher key = JSON_KEY.matcher(text);
@@ -100,12 +104,14 @@ public final class Dialect {
           return jsonAsYaml(piece.group());
         }
         inString = !inString;
-        return inString && beginsOddKey(key.region(piece.start(), text.length())) ? "? \"" : "\"";
+        return inString && needsQuestionMark(key.region(piece.start(), text.length()))
+            ? "? \""
+            : "\"";
       }
     };
   }
 
-  private static boolean beginsOddKey(Matcher key) {
+  private static boolean needsQuestionMark(Matcher key) {
     return key.lookingAt()
         && (key.end(1) > key.start(1) || key.end() - key.start() > MAX_IMPLICIT_KEY);
   }

@@ -23,7 +23,7 @@ final class ScannerInput extends Reader {
   private final StreamReader stream;
   private String piece = "";
   private int position;
-  private long fedForValue;
+  private long charsSinceLastValue;
 
   ScannerInput(Iterator<String> pieces, int length, int firstLine) {
     this.pieces = pieces;
@@ -52,7 +52,7 @@ final class ScannerInput extends Reader {
 
   /** Tells that the engine has handed over a value, and so no longer holds its text. */
   void endValue() {
-    fedForValue = 0;
+    charsSinceLastValue = 0;
   }
 
   /** Stops before a control character, so that the engine gets one only when it has come to it. */
@@ -61,12 +61,12 @@ final class ScannerInput extends Reader {
     if (!hasMore()) {
       return -1;
     }
-    Limits.checkValueLength(line(), fedForValue);
+    Limits.checkValueLength(line(), charsSinceLastValue);
     int count = 0;
     do {
       buffer[offset + count++] = piece.charAt(position++);
     } while (count < length && hasMore() && !isControl(piece.charAt(position)));
-    fedForValue += count;
+    charsSinceLastValue += count;
     return count;
   }
 

@@ -146,13 +146,18 @@ class YamlFileTest {
         Arguments.of("size limit of 32 MiB", repeated("", "😀", Integer.MAX_VALUE)),
         Arguments.of("more documents", repeated("", "{}", 8_000_000)),
         Arguments.of(
+            "the document has more keys and values",
+            repeated("# 😀\n", "- key: value\n", 2_400_000)),
+        Arguments.of(
             "the document has more keys and values", repeated("", "- key: 😀😀\n", 2_000_000)),
         Arguments.of("the document has more keys and values", repeated("[", "{},", 8_000_000)),
         Arguments.of("levels deep", repeated("", "[", 16_000_000)),
         Arguments.of("levels deep", repeated("", "- ", 1_000_000)),
         Arguments.of("levels deep", repeated(ladder, "", 0)),
-        Arguments.of("more keys and values", repeated("[\"😀\",", "\"a\",", 8_000_000)),
-        Arguments.of("more keys and values", repeated("a: [😀,", "-,", 16_000_000)),
+        Arguments.of(
+            "the document has more keys and values", repeated("[\"😀\",", "\"a\",", 8_000_000)),
+        Arguments.of(
+            "the document has more keys and values", repeated("a: [😀,", "-,", 16_000_000)),
         Arguments.of("more anchors", anchors(1_500_000)),
         Arguments.of("a value or a comment", repeated("a: ", "x", 30_000_000)),
         Arguments.of("a value or a comment", repeated("a: |\n 😀\n", " some text\n", 3_000_000)),
