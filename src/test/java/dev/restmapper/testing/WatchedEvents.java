@@ -6,9 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.restmapper.internal.mock.json.Json;
 import dev.restmapper.internal.mock.json.JsonObject;
 import dev.restmapper.support.Waits;
+import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.WebSocket;
 import java.nio.ByteBuffer;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 
 /** One bare watch, whose events go into the transcript as a test takes them. */
@@ -17,17 +21,23 @@ final class WatchedEvents implements WebSocket.Listener, AutoCloseable {
   private final Transcript transcript;
   private final WebSocket socket;
 
+  /**
+   * Vert.x can drop the first messages of a socket that is not opened on its event loop. The end of
+   * a plain reply runs there.
+   */
   WatchedEvents(Api api, String path, String accept) {
     transcript = api.transcript;
-    socket =
-        api.client
-            .getHttpClient()
-            .newWebSocketBuilder()
+    HttpClient http = api.client.getHttpClient();
+    WebSocket.Builder watch =
+        http.newWebSocketBuilder()
             .uri(api.uri(path + (path.contains("?") ? "&" : "?") + "watch=true"))
             .header("Accept", accept)
-            .header("Origin", api.client.getMasterUrl().toString())
-            .buildAsync(this)
-            .join();
+            .header("Origin", api.client.getMasterUrl().toString());
+    HttpRequest anyPage = http.newHttpRequestBuilder().uri(api.uri("/api")).build();
+    AsyncBody page = http.consumeBytes(anyPage, (bytes, body) -> body.consume()).join().body();
+    CompletableFuture<WebSocket> opened = page.done().thenCompose(end -> watch.buildAsync(this));
+    page.consume();
+    socket = opened.join();
   }
 
   @Override
