@@ -103,10 +103,14 @@ class HttpFaultsTest {
             }
           }
         };
+    // This is more than the sockets hold, so the break comes after the client has begun to read.
     HttpHandler cutShort =
         exchange -> {
-          exchange.sendResponseHeaders(200, 1000);
-          exchange.getResponseBody().write('{');
+          exchange.sendResponseHeaders(200, 17 << 20);
+          byte[] piece = new byte[1 << 16];
+          for (int i = 0; i < 256; i++) {
+            exchange.getResponseBody().write(piece);
+          }
           exchange.getResponseBody().close();
         };
     return Stream.of(

@@ -12,7 +12,8 @@ import org.slf4j.LoggerFactory;
 /**
  * On fabric8 7.3.1, the Vert.x client does not say when a reply's connection breaks, so a watch
  * would look quiet until its deadline. This listens to Vert.x's own reply, which fabric8 keeps
- * private.
+ * private. Vert.x forgets a break that comes before anyone listens, so a reply that breaks right
+ * after its headers can still be noticed only at its deadline.
  */
 final class BrokenBodies {
   private static final Logger log = LoggerFactory.getLogger(BrokenBodies.class);
