@@ -277,9 +277,12 @@ class CacheTest {
   void aKindThatTheSnapshotLacksIsNotCalledAbsentWhileReadsFail() {
     open(options -> options);
     GroupKind unknown = new GroupKind("example.com", "Gadget");
-    client.mapper().resolve("po");
-    server.expect().get().withPath("/apis").andReturn(503, "").once();
+    // A cache's first use reads discovery, and that read must not meet the outage.
+    cache.warmUp(WIDGET);
+    client.mapper().refresh();
+    server.expect().get().withPath("/apis").andReturn(503, "").always();
     assertThat(cache.warmUp(unknown).get(unknown).state()).isEqualTo(CacheState.STALLED);
+    server.clearExpectations();
     client.mapper().refresh();
     assertThat(cache.status(unknown).state()).isEqualTo(CacheState.ABSENT);
   }
