@@ -28,6 +28,7 @@
     <josdk.version>5.2.3</josdk.version>
     <junit.version>5.14.5</junit.version>
     <slf4j.version>2.0.17</slf4j.version>
+    <spring.version>6.2.19</spring.version>
     <excludedGroups>slow,soak</excludedGroups>
     <faults.long>false</faults.long>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-test-sources/.*</errorprone>
@@ -94,6 +95,33 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <!-- For @DiscoveryMock on the test of a Spring or Quarkus application, which brings its own versions. -->
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-test</artifactId>
+      <version>${spring.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context</artifactId>
+      <version>${spring.version}</version>
+      <optional>true</optional>
+      <exclusions><exclusion><groupId>io.micrometer</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-test-common</artifactId>
+      <version>3.33.2</version>
+      <optional>true</optional>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.microprofile.config</groupId>
+      <artifactId>microprofile-config-api</artifactId>
+      <version>3.1</version>
       <optional>true</optional>
     </dependency>
     <!-- For dev.restmapper.josdk -->

@@ -25,5 +25,36 @@
 
   <build>
     <finalName>app</finalName>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <!-- Adds the tests that are the same in every framework. -->
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>build-helper-maven-plugin</artifactId>
+          <version>3.6.2</version>
+          <executions>
+            <execution>
+              <goals><goal>add-test-source</goal><goal>add-test-resource</goal></goals>
+              <configuration>
+                <sources><source>${cases}/src/test/java</source></sources>
+                <resources><resource><directory>${cases}/src/test/resources</directory></resource></resources>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <!-- The tests module runs an application's "*Case" tests itself, in a JVM with this class path. -->
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.8.1</version>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals><goal>build-classpath</goal></goals>
+              <configuration><outputFile>${project.build.directory}/classpath.txt</outputFile></configuration>
+            </execution>
+          </executions>
+        </plugin>
+      </plugins>
+    </pluginManagement>
   </build>
 </project>

@@ -10,6 +10,10 @@
 
   <artifactId>boot3-cloud</artifactId>
 
+  <properties>
+    <fabric8.version>7.3.1</fabric8.version>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>

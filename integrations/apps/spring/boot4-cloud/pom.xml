@@ -12,6 +12,7 @@
 
   <properties>
     <boot.version>${boot4.version}</boot.version>
+    <fabric8.version>8.0.0</fabric8.version>
   </properties>
 
   <dependencyManagement>

@@ -13,6 +13,7 @@ import dev.restmapper.internal.discovery.MockAwareDiscovery;
 import dev.restmapper.internal.discovery.ReadScope;
 import dev.restmapper.internal.fabric8.HttpStreams;
 import dev.restmapper.internal.fabric8.HttpTransport;
+import dev.restmapper.internal.fabric8.MockMappers;
 import dev.restmapper.internal.kinds.MapperInternals;
 import dev.restmapper.internal.refresh.MapperState;
 import dev.restmapper.internal.refresh.Reloader;
@@ -91,6 +92,7 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
         new Lookups(reloader, scheduler, callbacks::complete, Scheduler.nanos(options.timeout));
     background = new BackgroundWork(reloader, scheduler, transport, !options.pollInterval.isZero());
     internals = new Internals(discovery, reloader, lookups, background, deletedCrds, scheduler);
+    MockMappers.register(this, config);
   }
 
   /**

@@ -102,6 +102,8 @@ class ArchitectureTest {
     "..testing, io.fabric8.mockwebserver..",
     "..testing, io.vertx..",
     "..testing, org.junit..",
+    "..testing, org.springframework..",
+    "..testing, io.quarkus..",
     "..josdk, io.javaoperatorsdk..",
     "..micrometer, io.micrometer.."
   })

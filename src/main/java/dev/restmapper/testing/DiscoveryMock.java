@@ -1,5 +1,6 @@
 package dev.restmapper.testing;
 
+import io.quarkus.test.common.QuarkusTestResource;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Inherited;
@@ -19,12 +20,16 @@ import org.junit.jupiter.api.extension.ExtendWith;
  *   MappedKubernetesClient client;
  * }
  * }</pre>
+ *
+ * <p>On a Spring or Quarkus test it has to stand on the class. The application is then started for
+ * that class alone, with a client of the mock, and the server is reset after each test.
  */
 @Documented
 @Inherited
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.TYPE, ElementType.METHOD})
 @ExtendWith(DiscoveryMockExtension.class)
+@QuarkusTestResource(value = QuarkusTests.Resource.class, restrictToAnnotatedClass = true)
 public @interface DiscoveryMock {
   /**
    * YAML or JSON files on the class path, each with one or more CRDs and nothing else. A name that

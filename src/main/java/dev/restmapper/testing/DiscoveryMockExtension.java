@@ -7,6 +7,7 @@ import dev.restmapper.mapping.RestMapper;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.NamespacedKubernetesClient;
 import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.time.Duration;
@@ -14,6 +15,8 @@ import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ConditionEvaluationResult;
+import org.junit.jupiter.api.extension.ExecutionCondition;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.LifecycleMethodExecutionExceptionHandler;
 import org.junit.jupiter.api.extension.ParameterContext;
@@ -33,7 +36,8 @@ import org.junit.platform.commons.support.ReflectionSupport;
  * NamespacedKubernetesClient} or {@code RestMapper}.
  */
 public final class DiscoveryMockExtension
-    implements BeforeEachCallback,
+    implements ExecutionCondition,
+        BeforeEachCallback,
         AfterEachCallback,
         ParameterResolver,
         LifecycleMethodExecutionExceptionHandler {
@@ -59,16 +63,23 @@ public final class DiscoveryMockExtension
   /** Creates the extension; JUnit calls this. */
   public DiscoveryMockExtension() {}
 
+  /** It disables nothing. It is the only callback that is sure to come before a framework's. */
+  @Override
+  public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
+    ApplicationTests.prepare(context);
+    return ConditionEvaluationResult.enabled("The mock server can be set up");
+  }
+
   @Override
   public void beforeEach(ExtensionContext context) {
     Optional<DiscoveryMock> options = options(context);
-    DiscoveryMockServer server = DiscoveryMockServer.started();
-    try {
-      options.ifPresent(wanted -> setUp(server, wanted, context.getRequiredTestClass()));
-    } catch (RuntimeException e) {
-      server.close();
-      throw e;
-    }
+    ServerLease lease =
+        ApplicationTests.includes(context)
+            ? ApplicationMock.running().lend()
+            : ServerLease.ofNewServer();
+    context.getStore(NAMESPACE).put(ServerLease.class, lease);
+    options.ifPresent(wanted -> lease.setUp().apply(wanted, context.getRequiredTestClass()));
+    DiscoveryMockServer server = lease.setUp().server();
     KubernetesClient stock = server.createClient();
     DynamicRestMapper.Builder mapper = DynamicRestMapper.builder(stock).pollInterval(Duration.ZERO);
     options.filter(DiscoveryMock::watchCrds).ifPresent(wanted -> mapper.watchCrds());
@@ -82,16 +93,9 @@ public final class DiscoveryMockExtension
     }
   }
 
-  private static Optional<DiscoveryMock> options(ExtensionContext context) {
+  static Optional<DiscoveryMock> options(ExtensionContext context) {
     return AnnotationSupport.findAnnotation(context.getElement(), DiscoveryMock.class)
         .or(() -> context.getParent().flatMap(DiscoveryMockExtension::options));
-  }
-
-  private static void setUp(DiscoveryMockServer server, DiscoveryMock options, Class<?> testClass) {
-    server.setGarbageCollection(options.garbageCollection());
-    for (String file : options.crds()) {
-      CrdFiles.install(file, testClass, server);
-    }
   }
 
   private static List<Field> injectableFields(Class<?> testClass) {
@@ -108,7 +112,10 @@ public final class DiscoveryMockExtension
       fixture.fields().undo();
       fixture.client().mapper().close();
       fixture.client().close();
-      fixture.server().close();
+    }
+    ServerLease lease = context.getStore(NAMESPACE).remove(ServerLease.class, ServerLease.class);
+    if (lease != null) {
+      lease.end().run();
     }
   }
 
@@ -138,7 +145,11 @@ public final class DiscoveryMockExtension
 
   @Override
   public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
-    return TYPES.contains(parameter.getParameter().getType());
+    boolean injectedByFramework =
+        ApplicationTests.includes(context)
+            && (parameter.getDeclaringExecutable() instanceof Constructor
+                || parameter.getParameter().getAnnotations().length > 0);
+    return TYPES.contains(parameter.getParameter().getType()) && !injectedByFramework;
   }
 
   @Override

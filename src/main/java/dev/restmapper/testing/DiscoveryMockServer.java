@@ -2,7 +2,9 @@ package dev.restmapper.testing;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.internal.fabric8.MockContexts;
+import dev.restmapper.internal.fabric8.MockMappers;
 import io.fabric8.kubernetes.api.model.NamedContext;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -150,11 +152,20 @@ public final class DiscoveryMockServer extends KubernetesMockServer implements A
     return config;
   }
 
-  /** Forgets all objects, expectations and requests, and returns to the default settings. */
+  /**
+   * Forgets all objects, expectations and requests, and returns to the default settings. The
+   * mappers on this server's clients forget the kinds that go. In the test of an application, the
+   * objects and kinds that were there before the first test stay.
+   */
   @Override
   public void reset() {
     super.reset();
     web.forgetRequests();
+    MockMappers.at(url("/")).forEach(mapper -> ((DynamicRestMapper) mapper).reset());
+  }
+
+  void keepOnReset() {
+    dispatcher.objects.keepOnReset();
   }
 
   /** Creates a CRD, with no request that a test would see. */

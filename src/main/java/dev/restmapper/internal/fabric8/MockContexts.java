@@ -11,7 +11,11 @@ public final class MockContexts {
   private MockContexts() {}
 
   public static boolean isAnyMock(Config config) {
-    return isFabric8s(config) || has(config, OURS);
+    return isFabric8s(config) || isOurs(config);
+  }
+
+  static boolean isOurs(Config config) {
+    return has(config, OURS);
   }
 
   public static boolean isFabric8s(Config config) {

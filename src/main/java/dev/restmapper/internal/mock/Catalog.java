@@ -44,8 +44,13 @@ final class Catalog {
     served = null;
   }
 
-  void forgetDeclared() {
+  List<RestMapping> declared() {
+    return List.copyOf(declared);
+  }
+
+  void declareOnly(List<RestMapping> mappings) {
     declared.clear();
+    declared.addAll(mappings);
     served = null;
   }
 

@@ -41,6 +41,9 @@ final class GarbageCollector {
   /** The uids of deleted owners, whose kind may be gone too by the time that anybody asks. */
   private final Set<String> deletedOwners = new HashSet<>();
 
+  /** The uids of the objects that a reset has removed. */
+  private final Set<String> disowned = new HashSet<>();
+
   GarbageCollector(Store store, Catalog catalog, Deletions deletions) {
     this.store = store;
     this.catalog = catalog;
@@ -70,6 +73,14 @@ final class GarbageCollector {
     }
   }
 
+  /**
+   * Removes what is made for these objects from now on. An operator that has yet to see a reset
+   * makes their dependents again, and the next test would find them.
+   */
+  void disown(List<StoredObject> removed) {
+    removed.forEach(object -> disowned.add(object.uid()));
+  }
+
   void lookAtEverything() {
     store.all("").forEach(object -> pending.add(object.key()));
     unswept.addAll(pending);
@@ -81,9 +92,14 @@ final class GarbageCollector {
       ObjectKey key = pending.iterator().next();
       pending.remove(key);
       StoredObject object = store.get(key);
-      if (object != null && object.isTerminating()) {
+      if (object == null) {
+        continue;
+      }
+      if (object.ownerReferences().stream().anyMatch(ref -> disowned.contains(ref.text("uid")))) {
+        store.remove(key);
+      } else if (object.isTerminating()) {
         finishDeleting(object);
-      } else if (object != null && deletions.isCollecting()) {
+      } else if (deletions.isCollecting()) {
         checkOwners(object);
       }
     }

@@ -1,7 +1,5 @@
 package dev.restmapper.internal.mock;
 
-import static java.util.Comparator.comparing;
-
 import dev.restmapper.internal.mock.json.ApiError;
 import dev.restmapper.internal.mock.json.Json;
 import dev.restmapper.internal.mock.json.JsonObject;
@@ -21,6 +19,7 @@ public final class MockApi {
   private final Pages pages = new Pages(store);
   private final Deletions deletions = new Deletions(store);
   private final GarbageCollector collector = new GarbageCollector(store, catalog, deletions);
+  private Checkpoint start = Checkpoint.of(store, catalog);
 
   /** Everything that is served, in a server's order. */
   public List<RestMapping> mappings() {
@@ -51,17 +50,17 @@ public final class MockApi {
     }
   }
 
-  /** Deletes every object, finalizers or not, and returns to the default settings. */
+  /** Makes the present objects and kinds the ones that a reset returns to. */
+  public void keepOnReset() {
+    synchronized (store) {
+      start = Checkpoint.of(store, catalog);
+    }
+  }
+
+  /** Returns to the objects of the start, finalizers or not, and to the default settings. */
   public void reset() {
     synchronized (store) {
-      // CRDs go last, because their kinds' watches end with them.
-      store
-          .all("")
-          .map(StoredObject::key)
-          .sorted(comparing(key -> key.table().equals(ResourceType.CRDS)))
-          .toList()
-          .forEach(store::remove);
-      catalog.forgetDeclared();
+      collector.disown(start.restore(store, catalog));
       setGarbageCollection(false);
     }
   }

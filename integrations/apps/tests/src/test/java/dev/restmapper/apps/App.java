@@ -27,9 +27,8 @@ final class App implements AutoCloseable {
   /** Each property is a name, "=" and a value. */
   App(Path jar, Path log, List<String> properties) throws IOException {
     this.log = log;
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-Xmx256m"));
+    List<String> command = java();
+    command.add("-Xmx256m");
     command.addAll(List.of("-Dquarkus.http.port=" + port, "-Dserver.port=" + port));
     properties.forEach(property -> command.add("-D" + property));
     command.addAll(List.of("-jar", jar.toString()));
@@ -41,6 +40,12 @@ final class App implements AutoCloseable {
     builder.environment().put("KUBERNETES_AUTH_TRYKUBECONFIG", "false");
     builder.environment().put("KUBERNETES_AUTH_TRYSERVICEACCOUNT", "false");
     process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+  }
+
+  /** The start of a command that runs a JVM. */
+  static List<String> java() {
+    Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+    return new ArrayList<>(List.of(java.toString(), "-XX:TieredStopAtLevel=1"));
   }
 
   void awaitStart() {

@@ -1,0 +1,19 @@
+package dev.restmapper.testing;
+
+import com.google.common.collect.ImmutableSet;
+
+/**
+ * Applies the options of {@link DiscoveryMock} to a server.
+ *
+ * @param installed the files whose CRDs the server has already
+ */
+record ServerSetUp(DiscoveryMockServer server, ImmutableSet<String> installed) {
+  void apply(DiscoveryMock options, Class<?> testClass) {
+    server.setGarbageCollection(options.garbageCollection());
+    for (String file : options.crds()) {
+      if (!installed.contains(file)) {
+        CrdFiles.install(file, testClass, server);
+      }
+    }
+  }
+}
