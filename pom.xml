@@ -85,6 +85,13 @@
       <version>3.2</version>
       <optional>true</optional>
     </dependency>
+    <!-- Shaded too. A CRD's patterns are Go's regular expressions, which the JDK's differ from. -->
+    <dependency>
+      <groupId>com.google.re2j</groupId>
+      <artifactId>re2j</artifactId>
+      <version>1.8</version>
+      <optional>true</optional>
+    </dependency>
 
     <!-- For dev.restmapper.testing. Its Vert.x is left to fabric8, which needs version 4 in 7.x and 5 in 8.0. -->
     <dependency>
@@ -262,17 +269,27 @@
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.2</version>
         <configuration>
-          <artifactSet><includes><include>org.snakeyaml:snakeyaml-engine</include></includes></artifactSet>
+          <artifactSet>
+            <includes><include>org.snakeyaml:snakeyaml-engine</include><include>com.google.re2j:re2j</include></includes>
+          </artifactSet>
           <filters>
             <filter>
               <artifact>org.snakeyaml:snakeyaml-engine</artifact>
               <excludes><exclude>module-info.class</exclude><exclude>META-INF/MANIFEST.MF</exclude></excludes>
+            </filter>
+            <filter>
+              <artifact>com.google.re2j:re2j</artifact>
+              <excludes><exclude>META-INF/MANIFEST.MF</exclude></excludes>
             </filter>
           </filters>
           <relocations>
             <relocation>
               <pattern>org.snakeyaml.engine</pattern>
               <shadedPattern>dev.restmapper.internal.shaded.snakeyaml</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>com.google.re2j</pattern>
+              <shadedPattern>dev.restmapper.internal.shaded.re2j</shadedPattern>
             </relocation>
           </relocations>
           <createDependencyReducedPom>false</createDependencyReducedPom>
@@ -416,7 +433,7 @@
       <id>soak</id>
       <properties>
         <excludedGroups/>
-        <it.test>SoakIT,LargeRestartIT,HighAvailabilityIT,CacheFaultsIT,CacheStartsTest,DifferentialIT</it.test>
+        <it.test>SoakIT,LargeRestartIT,HighAvailabilityIT,CacheFaultsIT,CacheStartsTest,*DifferentialIT</it.test>
         <faults.long>true</faults.long>
       </properties>
     </profile>

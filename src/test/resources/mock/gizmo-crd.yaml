@@ -13,7 +13,7 @@ spec:
       storage: true
       subresources:
         status: {}
-        scale: {specReplicasPath: .spec.size, statusReplicasPath: .status.size}
+        scale: {specReplicasPath: .spec.size, statusReplicasPath: .status.size, labelSelectorPath: .status.phase}
       selectableFields: [{jsonPath: .spec.hue}]
       schema:
         openAPIV3Schema:

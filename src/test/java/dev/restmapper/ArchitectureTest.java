@@ -44,6 +44,8 @@ class ArchitectureTest {
           ".cache",
           ".internal.mock.json",
           ".internal.mock.schema",
+          ".internal.mock.validation",
+          ".internal.mock.rbac",
           ".internal.mock.patch",
           ".internal.mock.apply",
           ".internal.mock",

@@ -45,7 +45,7 @@ public final class Demo {
         group: example.com
         scope: Namespaced
         names: {kind: Widget, plural: widgets, shortNames: [wd]}
-        versions: [{name: v1, served: true, storage: true}]
+        versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
       """;
 
   private Demo() {}

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.client.MappedKubernetesClient;
+import dev.restmapper.support.Clients;
 import dev.restmapper.support.Crds;
 import dev.restmapper.support.KubeApiServer;
 import dev.restmapper.support.Recordings;
@@ -14,10 +15,12 @@ import io.javaoperatorsdk.operator.Operator;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.provider.Arguments;
 
 class ExamplesIT {
   @RegisterExtension static final KubeApiServer server = new KubeApiServer();
@@ -39,10 +42,26 @@ class ExamplesIT {
     try (KubeApiServer fresh = new KubeApiServer()) {
       fresh.start();
       Crds.install(fresh.admin(), ownCrd());
+      Crds.install(fresh.admin(), MonitoringOperatorTest.monitorCrd("servicemonitors"));
       fresh.startGarbageCollection();
-      try (MappedKubernetesClient client = MappedKubernetesClient.wrap(fresh.client("admin"))) {
-        new MonitoringOperatorTest().undoesDriftWithNoLoopAndCleansUp(client);
+      inNewNamespace(fresh, new MonitoringOperatorTest()::undoesDriftWithNoLoopAndCleansUp);
+      for (Arguments right : MonitoringOperatorTest.shippedVerbs().toList()) {
+        inNewNamespace(
+            fresh,
+            client ->
+                new MonitoringOperatorTest()
+                    .failsWithoutAnyOneOfItsRights(
+                        (String) right.get()[0], (String) right.get()[1], client));
       }
+    }
+  }
+
+  private static void inNewNamespace(KubeApiServer on, Consumer<MappedKubernetesClient> test) {
+    String namespace = on.newUser();
+    on.createNamespace(namespace);
+    try (var client =
+        MappedKubernetesClient.wrap(Clients.of(on.config("admin").withNamespace(namespace)))) {
+      test.accept(client);
     }
   }
 

@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.api.config.ConfigurationServiceOverrider;
 import io.javaoperatorsdk.operator.api.reconciler.Cleaner;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.DeleteControl;
@@ -20,6 +21,7 @@ import io.javaoperatorsdk.operator.processing.dependent.Updater;
 import io.javaoperatorsdk.operator.processing.dependent.kubernetes.GenericKubernetesDependentResource;
 import java.time.Duration;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /**
  * An operator that gives each {@link MonitoredService} a ServiceMonitor, on clusters that have that
@@ -47,12 +49,20 @@ public final class MonitoringOperator
    * then closes the client.
    */
   public static Operator start(MappedKubernetesClient client, Map<String, String> dashboards) {
+    return start(client, dashboards, options -> {});
+  }
+
+  static Operator start(
+      MappedKubernetesClient client,
+      Map<String, String> dashboards,
+      Consumer<ConfigurationServiceOverrider> moreOptions) {
     Operator operator =
         new Operator(
             options ->
-                options
-                    .withKubernetesClient(client)
-                    .withReconciliationTerminationTimeout(Duration.ofSeconds(5)));
+                moreOptions.accept(
+                    options
+                        .withKubernetesClient(client)
+                        .withReconciliationTerminationTimeout(Duration.ofSeconds(5))));
     operator.register(
         new MonitoringOperator(dashboards),
         controller -> controller.settingNamespace(client.getNamespace()));

@@ -43,6 +43,7 @@ public final class Report {
     }
     if (wanted.test("mock")) {
       report.lines.addAll(MockStart.measure());
+      report.lines.addAll(MockWrites.measure());
     }
     if (wanted.test("cache")) {
       report.lines.addAll(CacheRatios.measure());

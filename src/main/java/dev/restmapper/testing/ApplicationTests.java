@@ -4,7 +4,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.extension.ExtensionConfigurationException;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.platform.commons.support.AnnotationSupport;
 
@@ -57,8 +56,8 @@ final class ApplicationTests {
     }
   }
 
-  static ExtensionConfigurationException notOn(Class<?> testClass) {
-    return new ExtensionConfigurationException(
+  static IllegalStateException notOn(Class<?> testClass) {
+    return new IllegalStateException(
         "Put @DiscoveryMock on the class %s itself. Otherwise its application would talk to your cluster, and not to the mock"
             .formatted(testClass.getSimpleName()));
   }

@@ -8,6 +8,7 @@ import dev.restmapper.internal.fabric8.ModelKinds;
 import dev.restmapper.internal.mock.ApiRequest;
 import dev.restmapper.internal.mock.MockApi;
 import dev.restmapper.internal.mock.json.ApiError;
+import dev.restmapper.internal.mock.rbac.User;
 import dev.restmapper.internal.wire.ApiPath;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.RestMapping;
@@ -38,6 +39,16 @@ final class DiscoveryDispatcher extends Dispatcher implements Resetable, CustomR
   final MockApi objects = new MockApi();
 
   private final MockDispatcher expected = new MockDispatcher(expectations);
+  private final Map<ServerRequest, Queue<ServerResponse>> standing = new ConcurrentHashMap<>();
+  private final MockDispatcher unlessExpected = new MockDispatcher(standing);
+
+  /**
+   * fabric8 answers {@code /version} by an expectation for ever, behind which a test's would wait.
+   */
+  void demoteExpectations() {
+    standing.putAll(expectations);
+    expectations.clear();
+  }
 
   /** It never throws, because the server underneath would then leave the client waiting. */
   @Override
@@ -67,6 +78,9 @@ final class DiscoveryDispatcher extends Dispatcher implements Resetable, CustomR
         || isExpected(new SimpleRequest(request.getPath()))) {
       return expected.dispatch(request);
     }
+    if (standing.containsKey(new SimpleRequest(request.method(), request.getPath()))) {
+      return unlessExpected.dispatch(request);
+    }
     if (api == null) {
       return path.equals("/readyz") ? Responses.text(200, "ok") : Responses.notServed();
     }
@@ -86,7 +100,11 @@ final class DiscoveryDispatcher extends Dispatcher implements Resetable, CustomR
   }
 
   private static ApiRequest translate(RecordedRequest request, String query) {
+    String impersonated = nullToEmpty(request.getHeader("Impersonate-User"));
     return new ApiRequest(
+        impersonated.isEmpty()
+            ? User.ADMINISTRATOR
+            : User.impersonated(impersonated, request.getHeaders().headers("Impersonate-Group")),
         request.getMethod(),
         query,
         name -> nullToEmpty(request.getHeader(name)),

@@ -1,5 +1,6 @@
 package dev.restmapper.testing;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.quarkus.test.common.QuarkusTestResource;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
@@ -33,11 +34,26 @@ import org.junit.jupiter.api.extension.ExtendWith;
 public @interface DiscoveryMock {
   /**
    * YAML or JSON files on the class path, each with one or more CRDs and nothing else. A name that
-   * does not begin with a slash is in the test's package.
+   * does not begin with a slash is in the test's package. After {@code file:} comes the path of
+   * such a file, or of a folder whose files' CRDs are all installed.
    *
    * @return the files whose CRDs are installed before each test
    */
   String[] crds() default {};
+
+  /**
+   * Classes whose kinds are served by the names and the scope that they declare. They have no
+   * schema, so nothing is pruned, defaulted or validated. A CRD of the same kind takes precedence.
+   *
+   * @return the classes of the kinds that need no CRD
+   */
+  Class<? extends HasMetadata>[] types() default {};
+
+  /**
+   * {@return whether the server {@linkplain DiscoveryMockServer#setReadyWorkloads makes workloads
+   * ready}}
+   */
+  boolean readyWorkloads() default false;
 
   /** {@return whether the mapper watches CRDs} */
   boolean watchCrds() default false;

@@ -2,13 +2,18 @@ package dev.restmapper.testing;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.base.Splitter;
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.internal.fabric8.MockContexts;
 import dev.restmapper.internal.fabric8.MockMappers;
+import dev.restmapper.internal.mock.BuiltInKinds;
+import dev.restmapper.mapping.GroupKind;
+import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.api.model.NamedContext;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.NamespacedKubernetesClient;
+import io.fabric8.kubernetes.client.VersionInfo;
 import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
 import io.fabric8.mockwebserver.Context;
 import java.time.Duration;
@@ -20,8 +25,9 @@ import java.util.stream.Stream;
 /**
  * An API server for unit tests, in the same process. It serves the built-in kinds of Kubernetes
  * 1.34 and every served version of each CRD that is created, with discovery, server-side apply,
- * selectors, paging and watches as a real server has them. It has no validation, defaulting or
- * admission. It listens on loopback, over plain HTTP, and logs nothing.
+ * selectors, paging and watches as a real server has them. It holds custom objects to their CRD's
+ * schema, and a request that impersonates a user to the stored roles. It listens on loopback, over
+ * plain HTTP, and logs nothing.
  *
  * <pre>{@code
  * try (DiscoveryMockServer server = DiscoveryMockServer.started();
@@ -39,9 +45,25 @@ public final class DiscoveryMockServer extends KubernetesMockServer implements A
   private final StreamingWebServer web;
 
   private DiscoveryMockServer(DiscoveryDispatcher dispatcher, StreamingWebServer web) {
-    super(new Context(), web, dispatcher.expectations, dispatcher, false);
+    super(new Context(), web, dispatcher.expectations, dispatcher, false, version());
     this.dispatcher = dispatcher;
     this.web = web;
+  }
+
+  private static VersionInfo version() {
+    List<String> parts = Splitter.on('.').splitToList(BuiltInKinds.RELEASE);
+    return new VersionInfo.Builder()
+        .withMajor(parts.get(0))
+        .withMinor(parts.get(1))
+        .withGitVersion("v" + BuiltInKinds.RELEASE + ".0")
+        .build();
+  }
+
+  /** Sets the replies to {@code /} and {@code /version}, which {@code expect()} can override. */
+  @Override
+  public void onStart() {
+    super.onStart();
+    dispatcher.demoteExpectations();
   }
 
   /** {@return a running server on a free port, with aggregated discovery; close it after use} */
@@ -62,6 +84,32 @@ public final class DiscoveryMockServer extends KubernetesMockServer implements A
    */
   public void setGarbageCollection(boolean on) {
     dispatcher.objects.setGarbageCollection(on);
+  }
+
+  /**
+   * Makes Deployments, StatefulSets, DaemonSets and ReplicaSets ready at their current generation,
+   * and Jobs complete, by the time that a write is answered. No Pods are made. A workload with no
+   * {@code replicas} gets one, and a status that a test writes stays until the next generation.
+   *
+   * @param on false, the default, to leave their status alone
+   */
+  public void setReadyWorkloads(boolean on) {
+    dispatcher.objects.setReadyWorkloads(on);
+  }
+
+  /**
+   * Answers the next requests for a kind and its subresources with a Status, and does not carry
+   * them out. fabric8 repeats a request after a 429 or a 5xx, and each try counts.
+   *
+   * @param times how many requests fail
+   * @param verb a verb of RBAC, such as {@code list} or {@code patch}, or {@code *} for all
+   * @param kind the kind, in any version
+   * @param code the status code, from 400 to 599
+   * @throws IllegalArgumentException if the times are not positive, or there is no such verb or
+   *     code
+   */
+  public void failNext(int times, String verb, GroupKind kind, int code) {
+    dispatcher.objects.failNext(times, verb, kind, code);
   }
 
   /**
@@ -166,6 +214,10 @@ public final class DiscoveryMockServer extends KubernetesMockServer implements A
 
   void keepOnReset() {
     dispatcher.objects.keepOnReset();
+  }
+
+  void declare(RestMapping mapping) {
+    dispatcher.objects.declare(mapping);
   }
 
   /** Creates a CRD, with no request that a test would see. */

@@ -1,5 +1,7 @@
 package dev.restmapper.testing;
 
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 import dev.restmapper.internal.mock.ApiReply;
 import dev.restmapper.internal.mock.Watch;
 import dev.restmapper.internal.mock.json.ApiError;
@@ -9,6 +11,13 @@ import io.fabric8.mockwebserver.http.MockResponse;
 /** Replies in the form that fabric8's web server sends. */
 final class Responses {
   private static final String JSON = "application/json";
+
+  private static final CharMatcher NOT_PRINTABLE = CharMatcher.inRange(' ', '~').negate();
+
+  /** Vert.x's client takes no more than 8 KiB of headers. */
+  private static final int MAX_WARNINGS = 16;
+
+  private static final int MAX_WARNING_LENGTH = 200;
 
   private Responses() {}
 
@@ -36,8 +45,16 @@ final class Responses {
   }
 
   static MockResponse to(ApiReply reply) {
-    return reply instanceof ApiReply.Document document
-        ? of(document.code(), JSON, Json.write(document.body()))
-        : new WatchResponse((Watch) reply);
+    if (!(reply instanceof ApiReply.Document document)) {
+      return new WatchResponse((Watch) reply);
+    }
+    MockResponse response = of(document.code(), JSON, Json.write(document.body()));
+    document.warnings().stream()
+        .limit(MAX_WARNINGS)
+        .map(warning -> Json.write(Ascii.truncate(warning, MAX_WARNING_LENGTH, "...")))
+        .forEach(
+            quoted ->
+                response.addHeader("Warning", "299 - " + NOT_PRINTABLE.replaceFrom(quoted, '?')));
+    return response;
   }
 }

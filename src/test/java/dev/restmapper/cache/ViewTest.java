@@ -69,7 +69,14 @@ class ViewTest {
     object.getMetadata().setLabels(Map.of("tier", tier, "app", "shop"));
     object
         .getMetadata()
-        .setOwnerReferences(List.of(new OwnerReferenceBuilder().withUid(tier).build()));
+        .setOwnerReferences(
+            List.of(
+                new OwnerReferenceBuilder()
+                    .withApiVersion("v1")
+                    .withKind("Pod")
+                    .withName(tier)
+                    .withUid(tier)
+                    .build()));
     object.setAdditionalProperty("data", Map.of("tier", tier));
     return object;
   }

@@ -271,7 +271,9 @@ class ManifestContentTest {
     client
         .resource(
             Recordings.text("yaml/widget-crd.yaml")
-                .replace("type: object,", "items: {required: [x, y], default: y},"))
+                .replace(
+                    "type: object,",
+                    "type: object, required: [x, y], properties: {a: {type: boolean, default: y}},"))
         .create();
     assertThat(Iterables.getLast(bodies))
         .contains("\"required\":[\"x\",\"y\"]", "\"default\":true");

@@ -188,8 +188,8 @@ public final class KubeApiServer implements BeforeAllCallback, AfterAllCallback,
   }
 
   /**
-   * Starts the controllers that collect garbage and empty namespaces, and waits until they work.
-   * They take up to 30 s to notice a CRD that is installed later.
+   * Starts the controllers that collect garbage, empty namespaces and aggregate roles, and waits
+   * until they work. They take up to 30 s to notice a CRD that is installed later.
    */
   public void startGarbageCollection() throws IOException {
     assumeTrue(
@@ -200,7 +200,7 @@ public final class KubeApiServer implements BeforeAllCallback, AfterAllCallback,
             "kube-controller-manager",
             List.of(
                 "--kubeconfig=" + kubeconfig("admin"),
-                "--controllers=garbagecollector,namespace",
+                "--controllers=garbagecollector,namespace,clusterrole-aggregation",
                 "--leader-elect=false",
                 "--secure-port=0"));
     var stray =

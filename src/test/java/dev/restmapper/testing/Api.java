@@ -1,31 +1,50 @@
 package dev.restmapper.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toCollection;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.restmapper.internal.mock.json.Json;
 import dev.restmapper.internal.mock.json.JsonObject;
 import dev.restmapper.support.Recordings;
+import dev.restmapper.support.Waits;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import java.net.URI;
 import java.net.URLEncoder;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 
 /**
  * Bare requests to one server, in one namespace, with a transcript of the replies. In a path, a
- * leading {@code gizmos}, {@code deployments} or core resource stands for its collection. Bodies
- * are YAML.
+ * leading {@code gizmos}, {@code things}, {@code deployments}, {@code roles}, {@code rolebindings}
+ * or core resource stands for its collection. Bodies are YAML.
  */
 final class Api {
+  static final String CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
   static final String METADATA_ONLY =
       "application/json;g=meta.k8s.io;v=v1;as=PartialObjectMetadata";
 
-  record Reply(int code, JsonObject body) {
+  record Reply(int code, JsonObject body, List<String> warnings) {
+    /** The reason and the field of each cause of a 422, such as {@code Required spec.size}. */
+    Set<String> causes() {
+      return body.objects("details", "causes").stream()
+          .filter(cause -> cause.text("reason").startsWith("FieldValue"))
+          .map(cause -> cause.text("reason").replace("FieldValue", "") + " " + cause.text("field"))
+          .collect(toCollection(TreeSet::new));
+    }
+
+    void expectInvalid(String... causes) {
+      expect(422);
+      assertThat(causes()).as("the causes of %s", body).containsExactlyInAnyOrder(causes);
+    }
+
     JsonObject expect(int expected) {
       assertThat(code).as("the code of %s", body).isEqualTo(expected);
       return body;
@@ -43,12 +62,70 @@ final class Api {
 
   final KubernetesClient client;
   final String namespace;
-  final Transcript transcript = new Transcript();
+  final Transcript transcript;
 
-  Api(KubernetesClient client, String namespace) {
+  /** The user to impersonate, and then the groups. */
+  private final List<String> identity;
+
+  private Api(
+      KubernetesClient client, String namespace, Transcript transcript, List<String> identity) {
     this.client = client;
     this.namespace = namespace;
+    this.transcript = transcript;
+    this.identity = identity;
+  }
+
+  Api(KubernetesClient client, String namespace) {
+    this(client, namespace, new Transcript(), List.of());
     unrecorded("POST", "/api/v1/namespaces", "{metadata: {name: " + namespace + "}}").ok();
+  }
+
+  /** Sends requests as a user, who is followed by groups. */
+  Api as(String... identity) {
+    return new Api(client, namespace, transcript, List.of(identity));
+  }
+
+  /** The group of this namespace's own custom kinds. */
+  String group() {
+    return namespace + ".example.com";
+  }
+
+  /** A CRD for {@code things}. Its versions are v1, which is stored, v2 and so on. */
+  JsonObject thingCrd(JsonObject... schemas) {
+    List<JsonObject> versions = new ArrayList<>();
+    for (JsonObject schema : schemas) {
+      versions.add(
+          yaml("{served: true, subresources: {status: {}}}")
+              .with("name", "v" + (versions.size() + 1))
+              .with("storage", versions.isEmpty())
+              .withAt(List.of("schema", "openAPIV3Schema"), schema));
+    }
+    return JsonObject.ofKind("apiextensions.k8s.io/v1", "CustomResourceDefinition")
+        .withMeta("name", "things." + group())
+        .with(
+            "spec",
+            yaml("{scope: Namespaced, names: {kind: Thing, plural: things}}")
+                .with("group", group())
+                .with("versions", versions));
+  }
+
+  /** Creates or changes a CRD. A real server's reply comes before its controllers' work. */
+  Reply applyCrd(JsonObject crd, String query) {
+    return exchange(
+        "PATCH",
+        CRDS + "/" + crd.meta("name") + "?fieldManager=test" + query,
+        Map.of("Content-Type", "application/apply-patch+yaml"),
+        Json.write(crd));
+  }
+
+  void installThings(JsonObject crd) {
+    applyCrd(crd, "").ok();
+    await("GET", "things", "", 200);
+  }
+
+  /** Repeats a request until a real server's caches have caught up. */
+  void await(String method, String path, String yaml, int code) {
+    Waits.untilPasses(() -> unrecorded(method, path, yaml).expect(code));
   }
 
   static CustomResourceDefinition gizmoCrd() {
@@ -66,9 +143,13 @@ final class Api {
 
   URI uri(String path) {
     String prefix =
-        path.startsWith("gizmos")
-            ? "apis/example.com/v1"
-            : path.startsWith("deployments") ? "apis/apps/v1" : "api/v1";
+        switch (path.replaceFirst("[/?].*", "")) {
+          case "gizmos" -> "apis/example.com/v1";
+          case "things" -> "apis/" + group() + "/v1";
+          case "deployments" -> "apis/apps/v1";
+          case "roles", "rolebindings" -> "apis/rbac.authorization.k8s.io/v1";
+          default -> "api/v1";
+        };
     return URI.create(
         client.getMasterUrl()
             + (path.startsWith("/")
@@ -85,7 +166,11 @@ final class Api {
   }
 
   Reply create(String path, String yaml) {
-    return send("POST", path, "application/json", Json.write(typed(path, yaml(yaml))));
+    return create(path, yaml(yaml));
+  }
+
+  Reply create(String path, JsonObject object) {
+    return send("POST", path, "application/json", Json.write(typed(path, object)));
   }
 
   Reply update(String path, JsonObject object) {
@@ -123,7 +208,7 @@ final class Api {
 
   /** For a request whose number or reply depends on timing. */
   Reply unrecorded(String method, String path, String yaml) {
-    String body = yaml.isEmpty() ? "" : Json.write(yaml(yaml));
+    String body = yaml.isEmpty() ? "" : Json.write(typed(path, yaml(yaml)));
     return exchange(method, path, Map.of("Content-Type", "application/json"), body);
   }
 
@@ -131,10 +216,11 @@ final class Api {
     return new WatchedEvents(this, path, accept);
   }
 
-  private static JsonObject typed(String path, JsonObject object) {
+  private JsonObject typed(String path, JsonObject object) {
     Map<String, JsonObject> kinds =
         Map.of(
             "gizmos", JsonObject.ofKind("example.com/v1", "Gizmo"),
+            "things", JsonObject.ofKind(group() + "/v1", "Thing"),
             "deployments", JsonObject.ofKind("apps/v1", "Deployment"),
             "services", JsonObject.ofKind("v1", "Service"),
             "secrets", JsonObject.ofKind("v1", "Secret"),
@@ -147,6 +233,9 @@ final class Api {
     if (headers.containsKey("Accept")) {
       request.header("Accept", headers.get("Accept"));
     }
+    for (int i = 0; i < identity.size(); i++) {
+      request.header(i == 0 ? "Impersonate-User" : "Impersonate-Group", identity.get(i));
+    }
     request.method(method, headers.get("Content-Type"), body.isEmpty() ? null : body);
     HttpResponse<String> response =
         client
@@ -156,6 +245,11 @@ final class Api {
             .join();
     String text = response.body();
     return new Reply(
-        response.code(), text.startsWith("{") ? Json.parseObject(text) : JsonObject.EMPTY);
+        response.code(),
+        text.startsWith("{") ? Json.parseObject(text) : JsonObject.EMPTY,
+        response.headers("Warning").stream()
+            .filter(warning -> warning.contains("unknown field"))
+            .sorted()
+            .toList());
   }
 }

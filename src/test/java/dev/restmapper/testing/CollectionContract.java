@@ -54,6 +54,24 @@ interface CollectionContract extends Contract {
   }
 
   @Test
+  default void aClusterScopedObjectOutlivesANamespacedOwner() {
+    run(
+        api -> {
+          String roles = "/apis/rbac.authorization.k8s.io/v1/clusterroles";
+          JsonObject owner = api.create("configmaps", "metadata: {name: owner}").ok();
+          api.create(
+                  roles,
+                  "metadata: {name: %s, ownerReferences: %s}"
+                      .formatted(api.namespace, references(owner)))
+              .ok();
+          create(api, "child", owner);
+          api.delete("configmaps/owner").ok();
+          awaitGizmos(api);
+          api.get(roles + "/NS").ok();
+        });
+  }
+
+  @Test
   default void anOwnerTakesItsDependentsAndTheirs() {
     run(
         api -> {

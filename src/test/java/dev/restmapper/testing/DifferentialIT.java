@@ -20,8 +20,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Sends the same random writes to a real server and to the mock. After each, both must give the
- * same code and conflicts, and hold the same owners with the same values. A write that the real
- * server's validation refuses is not sent to the mock, which has none.
+ * same code and conflicts, and hold the same owners with the same values. A write of a built-in
+ * kind that the real server's validation refuses is not sent to the mock, which has none for those.
  */
 class DifferentialIT {
   @RegisterExtension static final KubeApiServer server = new KubeApiServer();
@@ -76,7 +76,7 @@ class DifferentialIT {
     for (int i = 0; i < STEPS; i++) {
       RandomWrites.Step step = writes.next();
       Api.Reply expected = step.send().apply(real);
-      if (expected.code() == 422 && !expected.body().list("details", "causes").isEmpty()) {
+      if (!path.startsWith("gizmos") && !expected.causes().isEmpty()) {
         outcomes.add("invalid");
         continue;
       }

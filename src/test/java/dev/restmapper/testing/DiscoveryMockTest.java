@@ -1,20 +1,33 @@
 package dev.restmapper.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
 
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.WatchState;
 import dev.restmapper.client.MappedKubernetesClient;
 import dev.restmapper.mapping.GroupKind;
+import dev.restmapper.mapping.RestMapping;
 import dev.restmapper.support.Waits;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Plural;
+import io.fabric8.kubernetes.model.annotation.ShortNames;
+import io.fabric8.kubernetes.model.annotation.Version;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Disabled;
 import org.junit.jupiter.api.Nested;
@@ -23,6 +36,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
@@ -30,7 +44,8 @@ import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 /** The annotation and the extension, in JUnit itself. */
 @Tag("fabric8")
 class DiscoveryMockTest {
-  private static final String MEANT_TO_FAIL = "It is meant to fail, and is run by failuresOf";
+  static final String MEANT_TO_FAIL = "It is meant to fail, and is run by failuresOf";
+  private static final String FOLDER = "src/test/resources/dev/restmapper/testing";
   private static final GroupKind GIZMO = new GroupKind("example.com", "Gizmo");
 
   private static boolean collectsGarbage(KubernetesClient client) {
@@ -82,6 +97,62 @@ class DiscoveryMockTest {
     }
   }
 
+  @Group("example.com")
+  @Version("v1")
+  @Plural("boltage")
+  @ShortNames("bo")
+  @SuppressWarnings("serial")
+  public static final class Bolt extends CustomResource<Map<String, String>, Map<String, String>>
+      implements Namespaced {}
+
+  @Test
+  @DiscoveryMock(types = Bolt.class)
+  void aTypeIsServedFromItsAnnotationsWithAStatusAndNoSchema(MappedKubernetesClient client) {
+    RestMapping mapping = client.mapper().resolve("bo");
+    assertThat(mapping.gvr().resource()).isEqualTo("boltage");
+    assertThat(mapping.isNamespaced()).isTrue();
+    Bolt bolt = new Bolt();
+    bolt.getMetadata().setName("b");
+    bolt.setSpec(Map.of("any", "thing"));
+    bolt.setStatus(Map.of("tight", "yes"));
+    assertThat(client.resource(bolt).create())
+        .extracting(Bolt::getSpec, Bolt::getStatus)
+        .containsExactly(bolt.getSpec(), null);
+    assertThat(client.resource(bolt).updateStatus().getStatus()).isEqualTo(bolt.getStatus());
+  }
+
+  @Test
+  @DiscoveryMock(types = Bolt.class, crds = "two-crds.yaml")
+  void aCrdTakesPrecedenceOverAType(DynamicRestMapper mapper) {
+    assertThat(mapper.mappingsFor(new GroupKind("example.com", "Bolt")))
+        .extracting(m -> m.gvr().resource())
+        .containsExactly("bolts");
+  }
+
+  @Test
+  @DiscoveryMock(crds = {"file:src/test/resources/mock/gizmo-crd.yaml", "file:" + FOLDER})
+  void crdsComeFromAFileOrFromAmongAFoldersManifests(KubernetesClient client) {
+    assertThat(client.getApiResources("example.com/v1").getResources())
+        .extracting("name")
+        .contains("gizmos", "bolts", "nuts");
+    assertThat(client.configMaps().inAnyNamespace().list().getItems()).isEmpty();
+  }
+
+  @Test
+  void aFoldersOtherFilesArePassedOverButABrokenManifestIsNamed(@TempDir Path folder)
+      throws IOException {
+    Files.copy(Path.of(FOLDER, "two-crds.yaml"), folder.resolve("a b.YML"));
+    for (String name : List.of("README.md", "kustomization.yaml", "._a b.yml")) {
+      Files.writeString(folder.resolve(name), "resources: [a]");
+    }
+    try (DiscoveryMockServer server = DiscoveryMockServer.started()) {
+      CrdFiles.install("file:" + folder, getClass(), server);
+      Files.writeString(folder.resolve("broken.json"), "{");
+      assertThatThrownBy(() -> CrdFiles.install("file:" + folder, getClass(), server))
+          .hasMessageContaining(folder + ": broken.json: ");
+    }
+  }
+
   @DiscoveryMock(crds = "/mock/gizmo-crd.yaml")
   abstract static class Base {
     static DiscoveryMockServer server;
@@ -100,7 +171,12 @@ class DiscoveryMockTest {
     }
   }
 
-  private static List<String> failuresOf(Class<?> tests, Map<String, String> configuration) {
+  static List<String> failuresOf(Class<?> tests, Map<String, String> configuration) {
+    return failuresOf(tests, configuration, Throwable::getMessage);
+  }
+
+  static List<String> failuresOf(
+      Class<?> tests, Map<String, String> configuration, Function<Throwable, String> describe) {
     var listener = new SummaryGeneratingListener();
     LauncherFactory.create()
         .execute(
@@ -110,8 +186,9 @@ class DiscoveryMockTest {
                 .configurationParameter("junit.jupiter.conditions.deactivate", "*DisabledCondition")
                 .build(),
             listener);
+    assertThat(listener.getSummary().getTestsFoundCount()).isPositive();
     return listener.getSummary().getFailures().stream()
-        .map(failure -> failure.getException().getMessage())
+        .map(failure -> describe.apply(failure.getException()))
         .toList();
   }
 
@@ -183,6 +260,14 @@ class DiscoveryMockTest {
     @Test
     @DiscoveryMock(crds = {"two-crds.yaml", "two-crds.yaml"})
     void refused() {}
+
+    @Test
+    @DiscoveryMock(crds = "file:/no/such.yaml")
+    void notOnDisk() {}
+
+    @Test
+    @DiscoveryMock(types = GenericKubernetesResource.class)
+    void noAnnotations() {}
   }
 
   @Test
@@ -193,6 +278,8 @@ class DiscoveryMockTest {
             "gizmo-crd.yaml: it is not on the class path in the test's package; begin with a slash to look at the root",
             "not-a-crd.yaml: it holds a ConfigMap of v1, and not only CRDs of apiextensions.k8s.io/v1",
             "no-crd.yaml: it holds no CRD",
+            "file:/no/such.yaml: there is no /no/such.yaml",
+            "@DiscoveryMock cannot serve io.fabric8.kubernetes.api.model.GenericKubernetesResource: it needs @Group and @Version",
             "two-crds.yaml: customresourcedefinitions.apiextensions.k8s.io \"bolts.example.com\" already exists");
   }
 }

@@ -2,8 +2,10 @@ package dev.restmapper.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import dev.restmapper.internal.mock.BuiltInKinds;
+import dev.restmapper.internal.mock.json.JsonObject;
 import dev.restmapper.mapping.RestMapping;
 import dev.restmapper.support.Clients;
 import dev.restmapper.support.Crds;
@@ -18,9 +20,19 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("slow")
-class MockContractIT implements ApplyContract, WriteContract, ReadContract, CollectionContract {
+class MockContractIT
+    implements ApplyContract,
+        WriteContract,
+        ReadContract,
+        CollectionContract,
+        MetadataContract,
+        SchemaContract,
+        CrdContract,
+        RbacContract {
   @RegisterExtension static final KubeApiServer server = new KubeApiServer();
 
   private static final AtomicInteger namespaces = new AtomicInteger();
@@ -54,6 +66,80 @@ class MockContractIT implements ApplyContract, WriteContract, ReadContract, Coll
   }
 
   @Test
+  void theDefaultRolesAreThisServers() {
+    assertThat(DefaultRoles.FILE).hasContent(DefaultRoles.recordFrom(real));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Deployment", "StatefulSet", "ReplicaSet", "DaemonSet", "Job"})
+  void theStatusOfAReadyWorkloadIsOneThatThisServerTakesWhole(String kind) {
+    JsonObject workload = MockControlsTest.workload(kind);
+    String path =
+        "/apis/%s/namespaces/NS/%ss"
+            .formatted(workload.text("apiVersion"), Ascii.toLowerCase(kind));
+    Api api = new Api(real, "contract" + namespaces.incrementAndGet());
+    JsonObject created = api.create(path, workload).ok();
+    try (DiscoveryMockServer mock = DiscoveryMockServer.started();
+        KubernetesClient mocked = mock.createClient()) {
+      mock.setReadyWorkloads(true);
+      Api onMock = new Api(mocked, api.namespace);
+      onMock.create(path, workload).ok();
+      JsonObject status = onMock.get(path + "/w").ok().object("status");
+      JsonObject stored =
+          api.update(path + "/w/status?fieldValidation=Strict", created.with("status", status))
+              .ok();
+      assertThat(stored.object("status").keySet()).isNotEmpty().isEqualTo(status.keySet());
+    }
+  }
+
+  private static String collectionOf(RestMapping kind, String namespace) {
+    return (kind.gvk().group().isEmpty() ? "/api/" : "/apis/")
+        + kind.gvk().apiVersion()
+        + (kind.isNamespaced() && !namespace.isEmpty() ? "/namespaces/" + namespace : "")
+        + "/"
+        + kind.gvr().resource();
+  }
+
+  /** The objects have no spec, so a real server finds more; only the metadata is compared. */
+  @Test
+  void everyBuiltInKindHasTheSameRulesForItsMetadata() {
+    List<String> metadata =
+        List.of(
+            "name: a",
+            "name: a.b",
+            "name: 1a",
+            "name: 'A_b:c'",
+            "name: " + "a".repeat(64),
+            "name: a, finalizers: [bare]",
+            "name: a, labels: {a: '-'}");
+    run(
+        api -> {
+          for (RestMapping kind : BuiltInKinds.all()) {
+            // These have rules of their own, which go by their other fields.
+            boolean special =
+                kind.gvk().groupKind().toString().matches("Event|(APIService|IPAddress)\\..*");
+            if (kind.verbs().contains("update") && !special) {
+              String path = collectionOf(kind, "NS");
+              List<String> refused =
+                  metadata.stream()
+                      .filter(
+                          fields ->
+                              api
+                                  .unrecorded(
+                                      "POST", path + "?dryRun=All", "metadata: {" + fields + "}")
+                                  .causes()
+                                  .stream()
+                                  .anyMatch(
+                                      cause -> cause.matches("Invalid metadata.(name|fin|lab).*")))
+                      .toList();
+              int put = api.unrecorded("PUT", path + "/a?dryRun=All", "metadata: {name: a}").code();
+              api.transcript.lines.add(path + " " + refused + (put == 404 ? "" : " PUT creates"));
+            }
+          }
+        });
+  }
+
+  @Test
   void everyBuiltInKindAcceptsTheSameFieldSelectors() {
     String fields =
         """
@@ -68,11 +154,7 @@ class MockContractIT implements ApplyContract, WriteContract, ReadContract, Coll
     run(
         api -> {
           for (RestMapping kind : BuiltInKinds.all()) {
-            String path =
-                (kind.gvk().group().isEmpty() ? "/api/" : "/apis/")
-                    + kind.gvk().apiVersion()
-                    + "/"
-                    + kind.gvr().resource();
+            String path = collectionOf(kind, "");
             List<String> accepted =
                 Splitter.onPattern("\\s")
                     .omitEmptyStrings()

@@ -6,7 +6,15 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Tag;
 
 @Tag("fabric8")
-class MockContractTest implements ApplyContract, WriteContract, ReadContract, CollectionContract {
+class MockContractTest
+    implements ApplyContract,
+        WriteContract,
+        ReadContract,
+        CollectionContract,
+        MetadataContract,
+        SchemaContract,
+        CrdContract,
+        RbacContract {
   @Override
   public void run(Consumer<Api> scenario) {
     runOnTheMock("contract", scenario);

@@ -133,12 +133,13 @@ class MockObjectsTest {
   }
 
   @Test
-  void aCrdWhoseVersionIsANumberBreaksNothing() {
-    api.create(
-            "/apis/apiextensions.k8s.io/v1/customresourcedefinitions",
-            "{metadata: {name: as.b.io}, spec: {group: b.io, scope: Cluster, names: {kind: A, plural: as}, versions: [{name: 1, served: true, storage: true}]}}")
-        .ok();
-    assertThat(api.get("/apis/b.io/1/as").names()).isEmpty();
+  void aCrdWithValuesOfTheWrongTypeIsRefusedAndBreaksNothing() {
+    JsonObject crd = api.thingCrd(Api.yaml("type: object"));
+    JsonObject numbered = crd.objects("spec", "versions").get(0).with("name", 1);
+    api.create(Api.CRDS, crd.withAt(List.of("spec", "versions"), List.of(numbered))).expect(422);
+    api.create(Api.CRDS, crd.withAt(List.of("spec", "versions"), "v1")).expect(400);
+    api.create(Api.CRDS, crd.with("spec", null)).expect(422);
+    api.get("gizmos").ok();
   }
 
   @Test

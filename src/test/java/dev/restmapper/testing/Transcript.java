@@ -41,8 +41,16 @@ final class Transcript {
   }
 
   Api.Reply add(String request, Api.Reply reply) {
+    // Which option of a failed anyOf or oneOf is named is the server's guess at what was meant.
+    Object causes =
+        reply.body().text("message").matches("(?s).*(any|one)Of.*") ? "an option" : reply.causes();
     add(
-        request.replaceAll("(continue|resourceVersion)=[^&]+", "$1") + ": " + reply.code(),
+        "%s: %s %s %s"
+            .formatted(
+                request.replaceAll("(continue|resourceVersion)=[^&]+", "$1"),
+                reply.code(),
+                causes,
+                reply.code() < 400 ? reply.warnings() : ""),
         reply.body());
     return reply;
   }

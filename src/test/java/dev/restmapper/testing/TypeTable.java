@@ -42,6 +42,7 @@ public final class TypeTable {
     try (KubeApiServer server = new KubeApiServer()) {
       server.start();
       Files.writeString(FILE, recordFrom(server.admin()));
+      Files.writeString(DefaultRoles.FILE, DefaultRoles.recordFrom(server.admin()));
     }
   }
 

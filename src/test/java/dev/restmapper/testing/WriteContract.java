@@ -262,7 +262,7 @@ interface WriteContract extends Contract {
   }
 
   @Test
-  default void reviewsAllowEverything() {
+  default void anAdministratorsReviewsAllowEverything() {
     run(
         api -> {
           String reviews = "/apis/authorization.k8s.io/v1/";

@@ -7,6 +7,8 @@ import com.google.common.base.Splitter;
 import com.google.common.primitives.Longs;
 import dev.restmapper.internal.mock.json.ApiError;
 import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.mock.rbac.User;
+import dev.restmapper.internal.mock.validation.Causes;
 import java.net.URLDecoder;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -17,7 +19,8 @@ import java.util.function.UnaryOperator;
  * @param query as it was sent, without the question mark
  * @param headers gives a header's value, which is empty if it was not sent
  */
-public record ApiRequest(String method, String query, UnaryOperator<String> headers, String body) {
+public record ApiRequest(
+    User user, String method, String query, UnaryOperator<String> headers, String body) {
   /** A parameter's first value; empty if it was not sent. */
   String parameter(String name) {
     return Splitter.on('&')
@@ -52,9 +55,7 @@ public record ApiRequest(String method, String query, UnaryOperator<String> head
 
   boolean isDryRun() {
     String value = parameter("dryRun");
-    if (!value.isEmpty() && !value.equals("All")) {
-      throw ApiError.invalid("dryRun can only be All, and is " + value);
-    }
+    Causes.requireOption("dryRun", value, List.of("", "All"));
     return !value.isEmpty();
   }
 

@@ -6,9 +6,11 @@ import java.util.List;
 
 /** The mock's built-in kinds. They must be of the release that its table of types is from. */
 public final class BuiltInKinds {
+  public static final String RELEASE = "1.34";
+
   private BuiltInKinds() {}
 
   public static List<RestMapping> all() {
-    return Releases.snapshot("1.34").mappings();
+    return Releases.snapshot(RELEASE).mappings();
   }
 }

@@ -1,5 +1,7 @@
 package dev.restmapper.internal.mock;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.restmapper.internal.mock.json.Json;
 import dev.restmapper.internal.mock.json.JsonObject;
 import dev.restmapper.mapping.DiscoverySnapshot;
@@ -72,26 +74,24 @@ final class Catalog {
     if (served == null) {
       Map<GroupVersionResource, ResourceType> all = new LinkedHashMap<>();
       for (RestMapping mapping : BuiltInKinds.all()) {
-        all.put(mapping.gvr(), new ResourceType(mapping, true, JsonObject.EMPTY));
+        all.put(mapping.gvr(), ResourceType.ofBuiltIn(mapping));
       }
       for (RestMapping mapping : DiscoverySnapshot.fromCrds(crds.values()).mappings()) {
-        all.putIfAbsent(mapping.gvr(), new ResourceType(mapping, false, crdVersion(mapping.gvr())));
+        all.putIfAbsent(mapping.gvr(), ResourceType.ofCustom(mapping, crdOf(mapping.gvr())));
       }
       for (RestMapping mapping : declared) {
-        all.putIfAbsent(mapping.gvr(), new ResourceType(mapping, false, JsonObject.EMPTY));
+        if (all.values().stream().noneMatch(type -> type.mapping().gvk().equals(mapping.gvk()))) {
+          all.putIfAbsent(mapping.gvr(), ResourceType.ofCustom(mapping, JsonObject.EMPTY));
+        }
       }
       served = all;
     }
     return served;
   }
 
-  private JsonObject crdVersion(GroupVersionResource resource) {
+  private JsonObject crdOf(GroupVersionResource resource) {
     ObjectKey key =
         new ObjectKey(ResourceType.CRDS, "", resource.resource() + "." + resource.group());
-    return Optional.ofNullable(store.get(key)).stream()
-        .flatMap(crd -> crd.json().objects("spec", "versions").stream())
-        .filter(version -> String.valueOf(version.get("name")).equals(resource.version()))
-        .findFirst()
-        .orElseThrow();
+    return requireNonNull(store.get(key)).json();
   }
 }

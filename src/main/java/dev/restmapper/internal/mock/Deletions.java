@@ -27,14 +27,34 @@ final class Deletions {
 
   /** Deletes as a request asks. Returns the object or, for most kinds if it is gone, a Status. */
   JsonObject delete(ResourceType type, StoredObject object, ApiRequest request) {
-    JsonObject options = options(request);
+    return delete(type, object, options(request), request.isDryRun());
+  }
+
+  /** An eviction is a delete of its Pod, since no disruption budget has a status here. */
+  JsonObject evict(StoredObject pod, ApiRequest request) {
+    JsonObject options = Json.parseObject(request.body()).object("deleteOptions");
+    var unused = delete(pod.type(), pod, options, request.isDryRun());
+    return success().with("code", 201);
+  }
+
+  private static JsonObject success() {
+    return JsonObject.ofKind("v1", "Status")
+        .with("metadata", JsonObject.EMPTY)
+        .with("status", "Success");
+  }
+
+  private JsonObject delete(
+      ResourceType type, StoredObject object, JsonObject options, boolean dryRun) {
     String name = object.key().name();
+    if (object.key().equals(Namespaces.DEFAULT)) {
+      throw type.forbidden(name, "this namespace may not be deleted");
+    }
     Preconditions.check(type, name, options.object("preconditions"), object.json());
     String policy =
         options.isTrue("orphanDependents") ? "Orphan" : options.text("propagationPolicy");
     StoredObject marked =
         marked(object, policy.isEmpty() ? Propagation.of(object) : Propagation.named(policy));
-    if (!request.isDryRun() && options.list("dryRun").isEmpty()) {
+    if (!dryRun && options.list("dryRun").isEmpty()) {
       marked = save(object, marked);
     }
     if (stays(marked)) {
@@ -42,10 +62,7 @@ final class Deletions {
     }
     return KindRules.isReturnedWhenDeleted(type)
         ? object.withMeta("resourceVersion", Long.toString(store.revision())).json()
-        : JsonObject.ofKind("v1", "Status")
-            .with("metadata", JsonObject.EMPTY)
-            .with("status", "Success")
-            .with("details", type.details(name).with("uid", object.uid()));
+        : success().with("details", type.details(name).with("uid", object.uid()));
   }
 
   private static JsonObject options(ApiRequest request) {

@@ -1,9 +1,7 @@
 package dev.restmapper.internal.mock;
 
-import com.google.common.base.Splitter;
 import dev.restmapper.internal.mock.json.ApiError;
 import dev.restmapper.internal.mock.json.JsonObject;
-import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 
@@ -31,7 +29,7 @@ record Facet(
           whole(subresource, (live, sent) -> acceptStatus(type, live, sent));
       case "ephemeralcontainers", "finalize", "resize" ->
           whole(subresource, (live, sent) -> live.withFieldOf(sent, "spec"));
-      case "scale" -> scale(type);
+      case "scale" -> new Facet(subresource, new Scale(type)::show, new Scale(type)::accept);
       default ->
           throw new ApiError(
               405,
@@ -67,28 +65,5 @@ record Facet(
       case "pods" -> accepted.withFieldOf(live, "metadata", "ownerReferences");
       default -> accepted;
     };
-  }
-
-  private static Facet scale(ResourceType type) {
-    List<String> wanted = replicasPath(type, "spec");
-    List<String> actual = replicasPath(type, "status");
-    return new Facet(
-        "scale",
-        object -> {
-          JsonObject scale = JsonObject.ofKind("autoscaling/v1", "Scale");
-          for (String field : List.of("name", "namespace", "uid", "resourceVersion")) {
-            scale = scale.withFieldOf(object, "metadata", field);
-          }
-          return scale
-              .withAt(List.of("spec", "replicas"), object.number(wanted.toArray(String[]::new)))
-              .withAt(List.of("status", "replicas"), object.number(actual.toArray(String[]::new)));
-        },
-        (live, scale) -> live.withAt(wanted, scale.number("spec", "replicas")));
-  }
-
-  private static List<String> replicasPath(ResourceType type, String part) {
-    String path = type.crdVersion().text("subresources", "scale", part + "ReplicasPath");
-    List<String> steps = Splitter.on('.').omitEmptyStrings().splitToList(path);
-    return steps.isEmpty() ? List.of(part, "replicas") : steps;
   }
 }

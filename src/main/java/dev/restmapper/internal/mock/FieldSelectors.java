@@ -77,6 +77,17 @@ final class FieldSelectors {
     return object -> terms.stream().allMatch(term -> term.test(object));
   }
 
+  /** The one name that a selector lets pass; empty if it does not say. */
+  static String onlyName(String selector) {
+    return TERM.matcher(selector)
+        .results()
+        .map(term -> term.group().replaceFirst(",$", ""))
+        .filter(term -> term.startsWith("metadata.name="))
+        .map(term -> term.replaceFirst("^[^=]*==?", ""))
+        .findFirst()
+        .orElse("");
+  }
+
   private static Predicate<JsonObject> equal(ResourceType type, String field, String value) {
     if (!selectable(type).contains(field)) {
       throw ApiError.badRequest("field label not supported: " + field);

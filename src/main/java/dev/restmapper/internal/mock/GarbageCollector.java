@@ -5,9 +5,11 @@ import com.google.common.collect.SetMultimap;
 import dev.restmapper.internal.mock.apply.Ownership;
 import dev.restmapper.internal.mock.json.JsonObject;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -38,8 +40,8 @@ final class GarbageCollector {
   /** The objects that have changed themselves. If one is a marked holder, it is then emptied. */
   private final Set<ObjectKey> unswept = new HashSet<>();
 
-  /** The uids of deleted owners, whose kind may be gone too by the time that anybody asks. */
-  private final Set<String> deletedOwners = new HashSet<>();
+  /** Deleted owners by uid. Their kind may be gone too by the time that anybody asks. */
+  private final Map<String, ObjectKey> deletedOwners = new HashMap<>();
 
   /** The uids of the objects that a reset has removed. */
   private final Set<String> disowned = new HashSet<>();
@@ -58,7 +60,7 @@ final class GarbageCollector {
     if (before != null) {
       pending.addAll(dependentsByUid.get(before.uid()));
       if (after == null && dependentsByUid.containsKey(before.uid())) {
-        deletedOwners.add(before.uid());
+        deletedOwners.put(before.uid(), key);
       }
       for (JsonObject reference : before.ownerReferences()) {
         dependentsByUid.remove(reference.text("uid"), key);
@@ -169,7 +171,12 @@ final class GarbageCollector {
   private Owner owner(StoredObject dependent, JsonObject reference) {
     Optional<ObjectKey> key = ownerKey(dependent.key(), reference);
     if (key.isEmpty()) {
-      return deletedOwners.contains(reference.text("uid")) ? Owner.GONE : Owner.PRESENT;
+      // A cluster-scoped object cannot name a namespaced owner, so it outlives that: a real leak.
+      ObjectKey deleted = deletedOwners.get(reference.text("uid"));
+      return deleted != null
+              && List.of("", dependent.key().namespace()).contains(deleted.namespace())
+          ? Owner.GONE
+          : Owner.PRESENT;
     }
     StoredObject owner = store.get(key.get());
     if (owner == null || !owner.uid().equals(reference.text("uid"))) {

@@ -1,20 +1,16 @@
 package dev.restmapper.internal.mock;
 
-import static com.google.common.base.Strings.nullToEmpty;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableSet;
 import dev.restmapper.internal.mock.json.ApiError;
 import dev.restmapper.internal.mock.json.Json;
 import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.mock.schema.Defaulting;
 import dev.restmapper.internal.mock.schema.Forms;
-import dev.restmapper.mapping.DiscoverySnapshot;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import java.util.Base64;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
 
 /** What a server does to the objects of particular kinds when it stores them. */
 final class KindRules {
@@ -95,42 +91,36 @@ final class KindRules {
     return object.with("stringData", null).with("data", object.object("data").withAll(encoded));
   }
 
-  /** A CRD is Established at once. A built-in kind's status is there from the start, and empty. */
-  static JsonObject withStatus(ResourceType type, JsonObject object) {
+  /** The defaults that a write gets. Of the built-in kinds, only these two have any here. */
+  static JsonObject withDefaults(ResourceType type, JsonObject object) {
+    return switch (type.name()) {
+      case ResourceType.NAMESPACES -> Namespaces.withNameLabel(object);
+      case ResourceType.CRDS -> CrdStatus.withDefaultNames(readable(object));
+      default -> type.builtIn() ? object : Defaulting.fill(object, type.openApi());
+    };
+  }
+
+  /** The catalog reads a CRD through fabric8's class. */
+  private static JsonObject readable(JsonObject crd) {
+    try {
+      var unused = Json.convert(crd, CustomResourceDefinition.class);
+      return crd;
+    } catch (RuntimeException e) {
+      throw ApiError.badRequest(
+          "the CRD cannot be read: " + Throwables.getRootCause(e).getMessage());
+    }
+  }
+
+  /** A built-in kind's status is there from the start, and for most kinds is empty. */
+  static JsonObject withStatus(ResourceType type, Facet facet, JsonObject object) {
     if (type.name().equals(ResourceType.CRDS)) {
-      check(object.with("status", null));
-      return object.with("status", established(object));
+      return facet.subresource().isEmpty() ? CrdStatus.withStorageVersion(object) : object;
+    }
+    if (type.name().equals(ResourceType.NAMESPACES)) {
+      return Namespaces.withPhase(object);
     }
     return type.builtIn() && !object.containsKey("status")
         ? object.withFieldOf(Forms.padded(JsonObject.EMPTY, type.schema()), "status")
         : object;
-  }
-
-  private static void check(JsonObject crd) {
-    try {
-      DiscoverySnapshot.fromCrds(List.of(Json.convert(crd, CustomResourceDefinition.class)));
-    } catch (RuntimeException e) {
-      throw ApiError.invalid(nullToEmpty(e.getMessage()));
-    }
-    String name = crd.text("spec", "names", "plural") + "." + crd.text("spec", "group");
-    if (!name.equals(crd.meta("name"))) {
-      throw ApiError.invalid("The CRD's metadata.name must be " + name);
-    }
-  }
-
-  private static JsonObject established(JsonObject crd) {
-    Set<String> stored = new LinkedHashSet<>();
-    crd.list("status", "storedVersions").forEach(version -> stored.add(version.toString()));
-    crd.objects("spec", "versions").stream()
-        .filter(version -> version.isTrue("storage"))
-        .forEach(version -> stored.add(version.text("name")));
-    return JsonObject.EMPTY
-        .with("acceptedNames", crd.at("spec", "names"))
-        .with("storedVersions", stored)
-        .with(
-            "conditions",
-            List.of(
-                Map.of("type", "NamesAccepted", "status", "True", "reason", "NoConflicts"),
-                Map.of("type", "Established", "status", "True", "reason", "InitialNamesAccepted")));
   }
 }

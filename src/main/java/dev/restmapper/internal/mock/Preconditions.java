@@ -1,6 +1,7 @@
 package dev.restmapper.internal.mock;
 
 import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.mock.validation.Causes;
 
 /** A client that names a uid or a resourceVersion changes only the object that has it. */
 final class Preconditions {
@@ -22,6 +23,20 @@ final class Preconditions {
       throw type.conflict(
           name,
           "the object has been modified; please apply your changes to the latest version and try again");
+    }
+  }
+
+  static boolean hasVersion(JsonObject sent) {
+    return !sent.meta("resourceVersion").matches("0?");
+  }
+
+  static void requireVersion(ResourceType type, JsonObject sent) {
+    if (KindTraits.isUpdatedOnlyWithAVersion(type) && !hasVersion(sent)) {
+      throw Causes.refusal(
+          type.groupKind(),
+          sent.meta("name"),
+          causes ->
+              causes.invalid("metadata.resourceVersion", 0, "must be specified for an update"));
     }
   }
 }

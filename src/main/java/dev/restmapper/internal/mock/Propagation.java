@@ -1,7 +1,7 @@
 package dev.restmapper.internal.mock;
 
 import com.google.common.collect.ImmutableList;
-import dev.restmapper.internal.mock.json.ApiError;
+import dev.restmapper.internal.mock.validation.Causes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -22,10 +22,9 @@ enum Propagation {
   }
 
   static Propagation named(String policy) {
-    return Stream.of(values())
-        .filter(value -> value.policy.equals(policy))
-        .findFirst()
-        .orElseThrow(() -> ApiError.invalid("there is no propagationPolicy " + policy));
+    List<String> policies = Stream.of(values()).map(value -> value.policy).toList();
+    Causes.requireOption("propagationPolicy", policy, policies);
+    return values()[policies.indexOf(policy)];
   }
 
   /** The policy that an object's finalizers ask for. */

@@ -4,17 +4,45 @@ import static com.google.common.base.Strings.emptyToNull;
 
 import dev.restmapper.internal.mock.json.ApiError;
 import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.mock.schema.Defaulting;
+import dev.restmapper.internal.mock.schema.OpenApi;
+import dev.restmapper.internal.mock.schema.Pruning;
 import dev.restmapper.internal.mock.schema.Schema;
+import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.RestMapping;
+import java.util.function.Predicate;
 
 /**
  * One served version of a resource.
  *
  * @param crdVersion its entry in a CRD's {@code spec.versions}; empty if it has no CRD
+ * @param openApi the schema of that entry
+ * @param storage the schema of the version in which the CRD has its objects stored
  */
-record ResourceType(RestMapping mapping, boolean builtIn, JsonObject crdVersion) {
+record ResourceType(
+    RestMapping mapping, boolean builtIn, JsonObject crdVersion, OpenApi openApi, OpenApi storage) {
   static final String CRDS = "customresourcedefinitions.apiextensions.k8s.io";
   static final String NAMESPACES = "namespaces";
+
+  private static final OpenApi ANYTHING = OpenApi.ofVersion(JsonObject.EMPTY);
+
+  static ResourceType ofBuiltIn(RestMapping mapping) {
+    return new ResourceType(mapping, true, JsonObject.EMPTY, ANYTHING, ANYTHING);
+  }
+
+  /** The CRD is empty for a kind that a test has declared. */
+  static ResourceType ofCustom(RestMapping mapping, JsonObject crd) {
+    JsonObject own = version(crd, entry -> entry.text("name").equals(mapping.gvk().version()));
+    JsonObject stored = version(crd, entry -> entry.isTrue("storage"));
+    return new ResourceType(mapping, false, own, OpenApi.ofVersion(own), OpenApi.ofVersion(stored));
+  }
+
+  private static JsonObject version(JsonObject crd, Predicate<JsonObject> wanted) {
+    return crd.objects("spec", "versions").stream()
+        .filter(wanted)
+        .findFirst()
+        .orElse(JsonObject.EMPTY);
+  }
 
   /** Such as {@code pods} or {@code deployments.apps}. For a custom kind, the name of its CRD. */
   String name() {
@@ -23,6 +51,10 @@ record ResourceType(RestMapping mapping, boolean builtIn, JsonObject crdVersion)
 
   String group() {
     return mapping.gvk().group();
+  }
+
+  GroupKind groupKind() {
+    return mapping.gvk().groupKind();
   }
 
   String apiVersion() {
@@ -46,24 +78,30 @@ record ResourceType(RestMapping mapping, boolean builtIn, JsonObject crdVersion)
   }
 
   Schema schema() {
-    return builtIn
-        ? Schema.ofBuiltIn(mapping.gvk())
-        : Schema.ofCustom(crdVersion.object("schema", "openAPIV3Schema"));
+    return builtIn ? Schema.ofBuiltIn(mapping.gvk()) : Schema.ofCustom(openApi);
   }
 
   boolean has(String subresource) {
     return mapping.subresources().contains(subresource);
   }
 
-  /** A stored object as it is seen in this version. */
+  /**
+   * A stored object as it is seen in this version. That of a CRD passes through the present schemas
+   * on each read, so it gains the defaults that were added after it was written.
+   */
   JsonObject view(JsonObject stored) {
-    return stored.with("apiVersion", apiVersion());
+    JsonObject object = stored.with("apiVersion", apiVersion());
+    if (crdVersion.isEmpty()) {
+      return object;
+    }
+    JsonObject read = Defaulting.fill(Pruning.prune(object, storage), storage);
+    return crdVersion.isTrue("storage") ? read : Pruning.prune(read, openApi);
   }
 
   /** How a Status names an object of this type. */
   JsonObject details(String name) {
     return JsonObject.EMPTY
-        .with("name", name)
+        .with("name", emptyToNull(name))
         .with("group", emptyToNull(group()))
         .with("kind", mapping.gvr().resource());
   }

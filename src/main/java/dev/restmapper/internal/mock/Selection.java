@@ -1,6 +1,7 @@
 package dev.restmapper.internal.mock;
 
 import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.mock.json.LabelSelectors;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;

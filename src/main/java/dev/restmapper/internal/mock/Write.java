@@ -5,6 +5,7 @@ import dev.restmapper.internal.mock.json.ApiError;
 import dev.restmapper.internal.mock.json.Json;
 import dev.restmapper.internal.mock.json.JsonObject;
 import dev.restmapper.internal.mock.schema.Forms;
+import dev.restmapper.internal.mock.validation.Causes;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
@@ -12,59 +13,50 @@ import java.util.stream.Collectors;
 
 /**
  * One create, update, patch or apply. Each works out the whole object that the client wants, has
- * its owners recorded, and ends in {@link #commit}. The live object of a create is empty.
+ * its owners recorded, is validated, and ends in {@link #commit}. The live object of a create is
+ * empty.
  */
 final class Write {
   private static final String APPLY = "application/apply-patch+yaml";
-  private static final int NAME_SUFFIX_LENGTH = 5;
 
-  private final Store store;
-  private final Deletions deletions;
+  private final Cluster cluster;
   private final ResourceType type;
   private final Facet facet;
-  private final String namespace;
+  private final Authorization authorization;
   private final ApiRequest request;
+  private final Identity identity;
+  private final Decoding decoding;
   private final Ownership ownership;
 
-  Write(
-      Store store,
-      Deletions deletions,
-      ResourceType type,
-      Facet facet,
-      String namespace,
-      ApiRequest request) {
-    this.store = store;
-    this.deletions = deletions;
+  Write(Cluster cluster, ResourceType type, Facet facet, Authorization authorization) {
+    this.cluster = cluster;
     this.type = type;
     this.facet = facet;
-    this.namespace = namespace;
-    this.request = request;
+    this.authorization = authorization;
+    this.request = authorization.request();
+    this.identity = new Identity(type, facet, authorization.path().namespace());
+    this.decoding = new Decoding(type, facet, request);
     this.ownership =
         Ownership.now(type.schema(), type.apiVersion(), facet.subresource(), request.manager());
   }
 
   ApiReply.Document create() {
-    JsonObject sent = Json.parseObject(request.body());
-    String name =
-        sent.meta("name").isEmpty() ? freeName(sent.meta("generateName")) : sent.meta("name");
-    JsonObject identified = identify(sent, name);
+    JsonObject sent = decoding.decode(Json.parseObject(request.body()));
+    String name = identity.nameFor(sent, taken -> !live(taken).isEmpty());
+    JsonObject object = replaced(JsonObject.EMPTY, identity.stamp(sent, name));
+    if (Preconditions.hasVersion(sent) && !request.isDryRun()) {
+      throw new ApiError(
+          500, "InternalError", "resourceVersion should not be set on objects to be created");
+    }
     if (!live(name).isEmpty()) {
       throw type.alreadyExists(name);
     }
-    return replace(JsonObject.EMPTY, identified.withMeta("uid", null));
-  }
-
-  private String freeName(String prefix) {
-    if (prefix.isEmpty()) {
-      throw ApiError.invalid(type.kind() + " is invalid: name or generateName is required");
-    }
-    String name = prefix + UUID.randomUUID().toString().substring(0, NAME_SUFFIX_LENGTH);
-    return live(name).isEmpty() ? name : freeName(prefix);
+    return commit(JsonObject.EMPTY, object);
   }
 
   ApiReply.Document update(String name) {
-    JsonObject sent = identify(Json.parseObject(request.body()), name);
-    return replace(existing(name), sent);
+    JsonObject sent = decoding.decode(Json.parseObject(request.body()));
+    return replace(identity.stamp(sent, name), target(name, KindTraits.isCreatedByPut(type)));
   }
 
   ApiReply.Document patch(String name) {
@@ -72,19 +64,31 @@ final class Write {
       return apply(name);
     }
     UnaryOperator<JsonObject> patch = Patches.of(request, type);
-    JsonObject live = existing(name);
-    return replace(live, identify(patch.apply(facet.show().apply(live)), name));
+    JsonObject live = target(name, false);
+    return replace(
+        identity.stamp(decoding.decode(patch.apply(facet.show().apply(live))), name), live);
   }
 
-  private ApiReply.Document replace(JsonObject live, JsonObject sent) {
+  private ApiReply.Document replace(JsonObject sent, JsonObject live) {
     Preconditions.check(type, sent.meta("name"), sent.object("metadata"), live);
-    JsonObject wanted = KindRules.withSecretData(type, accept(live, sent));
-    return commit(live, ownership.update(live, wanted));
+    if (!live.isEmpty() && !facet.subresource().equals("scale")) {
+      Preconditions.requireVersion(type, sent);
+    }
+    return commit(live, replaced(live, sent));
+  }
+
+  /** Defaults come before the owners, and so belong to the writer. */
+  private JsonObject replaced(JsonObject live, JsonObject sent) {
+    JsonObject wanted = KindRules.withSecretData(type, accept(live, withDefaults(sent)));
+    return validated(live, ownership.update(live, wanted));
   }
 
   private ApiReply.Document apply(String name) {
     if (request.parameter("fieldManager").isEmpty()) {
-      throw ApiError.invalid("fieldManager is required for an apply");
+      throw Causes.refusal(
+          Causes.OPTIONS,
+          "",
+          causes -> causes.required("fieldManager", "is required for apply patch"));
     }
     JsonObject body = Json.parseObject(request.body());
     if (body.text("apiVersion").isEmpty() || body.text("kind").isEmpty()) {
@@ -93,73 +97,75 @@ final class Write {
     if (body.at("metadata", "managedFields") instanceof List) {
       throw ApiError.badRequest("metadata.managedFields must be nil");
     }
-    JsonObject sent = identify(body, name);
-    JsonObject live = facet.subresource().isEmpty() ? live(name) : existing(name);
-    Preconditions.check(type, sent.meta("name"), sent.object("metadata"), live);
+    JsonObject sent = identity.stamp(body, name);
+    JsonObject live = target(name, true);
+    decoding.checkApplied(sent);
+    Preconditions.check(type, name, sent.object("metadata"), live);
     JsonObject blank = JsonObject.ofKind(type.apiVersion(), type.kind());
     JsonObject merged =
         ownership.apply(live, sent, object -> accept(blank, object), request.flag("force"));
-    return commit(live, KindRules.withSecretData(type, merged));
+    // A server does not prune the result of an apply, so validation refuses a null in it.
+    JsonObject wanted = withServersMetadata(live, withDefaults(merged));
+    return commit(live, validated(live, KindRules.withSecretData(type, wanted)));
   }
 
   private JsonObject live(String name) {
-    StoredObject stored = store.get(type.key(namespace, name));
+    StoredObject stored = cluster.store.get(type.key(identity.namespace(), name));
     return stored == null ? JsonObject.EMPTY : type.view(stored.json());
   }
 
-  private JsonObject existing(String name) {
+  /** The live object. Some writes create one that is missing, if their user may do that too. */
+  private JsonObject target(String name, boolean creates) {
     JsonObject live = live(name);
     if (live.isEmpty()) {
-      throw type.notFound(name);
+      if (!creates || !facet.subresource().isEmpty()) {
+        throw type.notFound(name);
+      }
+      authorization.require("create");
     }
     return live;
   }
 
-  /** Gives an object the identity that the path has, and refuses one that claims another. */
-  private JsonObject identify(JsonObject sent, String name) {
-    JsonObject kind = facet.show().apply(JsonObject.ofKind(type.apiVersion(), type.kind()));
-    requireSame("API version", sent.text("apiVersion"), kind.text("apiVersion"));
-    requireSame("kind", sent.text("kind"), kind.text("kind"));
-    requireSame("name", sent.meta("name"), name);
-    if (!namespace.isEmpty()) {
-      requireSame("namespace", sent.meta("namespace"), namespace);
-    }
-    return sent.withFieldOf(kind, "apiVersion")
-        .withFieldOf(kind, "kind")
-        .withMeta("name", name)
-        .withMeta("namespace", namespace.isEmpty() ? null : namespace);
+  private JsonObject withDefaults(JsonObject object) {
+    return object.text("kind").equals(type.kind())
+        ? cluster.workloads.withReplicas(type, KindRules.withDefaults(type, object))
+        : object;
   }
 
-  private static void requireSame(String what, String sent, String inPath) {
-    if (!sent.isEmpty() && !sent.equals(inPath)) {
-      throw ApiError.badRequest(
-          "the %s of the object (%s) does not match the %s on the URL (%s)"
-              .formatted(what, sent, what, inPath));
-    }
-  }
-
-  /** What the path lets a client change, with the metadata that only the server sets. */
+  /** What the path lets a client change. */
   private JsonObject accept(JsonObject live, JsonObject sent) {
-    JsonObject accepted = facet.accept().apply(live, sent);
+    return withServersMetadata(live, facet.accept().apply(live, sent));
+  }
+
+  /** A deletionTimestamp that an update adds is left in, for validation to refuse. */
+  private static JsonObject withServersMetadata(JsonObject live, JsonObject object) {
+    JsonObject result = object;
     for (String field :
         List.of(
             "uid",
             "resourceVersion",
             "generation",
             "creationTimestamp",
-            "deletionTimestamp",
             "deletionGracePeriodSeconds")) {
-      accepted = accepted.withFieldOf(live, "metadata", field);
+      result = result.withFieldOf(live, "metadata", field);
     }
-    return accepted;
+    return live.isEmpty() || !live.meta("deletionTimestamp").isEmpty()
+        ? result.withFieldOf(live, "metadata", "deletionTimestamp")
+        : result;
   }
 
-  private ApiReply.Document commit(JsonObject live, JsonObject wanted) {
-    JsonObject json = KindRules.withStatus(type, facet.stored(type, live, wanted));
-    json = KindRules.withGeneration(type, live, json);
+  private JsonObject validated(JsonObject live, JsonObject wanted) {
+    authorization.refuseEscalation(live, wanted);
+    JsonObject object = KindRules.withStatus(type, facet, facet.stored(type, live, wanted));
+    Validation.check(type, facet, live, object);
+    return type.name().equals(ResourceType.CRDS) ? cluster.crds.withAcceptedNames(object) : object;
+  }
+
+  private ApiReply.Document commit(JsonObject live, JsonObject valid) {
+    JsonObject json = type.view(KindRules.withGeneration(type, live, valid));
     StoredObject object = new StoredObject(type, json);
     if (live.isEmpty()) {
-      deletions.refuseIfItsHolderIsGoing(object);
+      cluster.deletions.refuseIfItsHolderIsGoing(object);
       object =
           object
               .withMeta("uid", UUID.randomUUID().toString())
@@ -168,14 +174,14 @@ final class Write {
       object = new StoredObject(type, live);
     }
     if (!request.isDryRun() && !object.json().equals(live)) {
-      if (deletions.isDue(object)) {
-        store.remove(object.key());
+      if (cluster.deletions.isDue(object)) {
+        cluster.store.remove(object.key());
       } else {
-        object = store.put(object);
+        object = cluster.store.put(object);
       }
     }
     JsonObject shown = request.present(facet.show().apply(object.json()));
-    return new ApiReply.Document(live.isEmpty() ? 201 : 200, shown);
+    return new ApiReply.Document(live.isEmpty() ? 201 : 200, shown, decoding.warnings());
   }
 
   /** Two objects are the same if they differ only in empty parts and in their managers' times. */
@@ -183,7 +189,7 @@ final class Write {
     return List.of(
         Forms.padded(object.withMeta("managedFields", null), type.schema()),
         object.objects("metadata", "managedFields").stream()
-            .map(entry -> entry.with("time", null))
+            .map(entry -> entry.with("time", entry.containsKey("time")))
             .collect(Collectors.toSet()));
   }
 }

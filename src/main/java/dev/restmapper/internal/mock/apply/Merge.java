@@ -6,6 +6,7 @@ import dev.restmapper.internal.mock.json.JsonObject;
 import dev.restmapper.internal.mock.schema.Schema;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,41 +19,39 @@ final class Merge {
   private Merge() {}
 
   static JsonObject overlay(JsonObject live, JsonObject applied, Schema schema) {
-    return Json.asObject(overlay(FieldPath.ROOT, live, applied, schema));
+    return Json.asObject(overlayValue(live, applied, schema));
   }
 
-  private static Object overlay(
-      FieldPath path, @Nullable Object live, Object applied, Schema schema) {
+  private static Object overlayValue(@Nullable Object live, Object applied, Schema schema) {
     if (schema.mergesFields(applied)) {
       JsonObject old = Json.asObject(live);
       return old.withAll(
           Json.asObject(applied)
-              .mapValues(
-                  (name, value) ->
-                      overlay(path.field(name), old.get(name), value, schema.field(name))));
+              .mapValues((name, value) -> overlayValue(old.get(name), value, schema.field(name))));
     }
     if (schema.mergesItems(applied)) {
-      return overlayItems(path, Json.asList(live), Json.asList(applied), schema);
+      return overlayItems(Json.asList(live), Json.asList(applied), schema);
     }
-    boolean divisible = schema.mergesFields(live) || schema.mergesItems(live);
-    return live != null && divisible && applied.equals(Json.NULL) ? live : applied;
+    boolean hasParts =
+        (schema.mergesFields(live) && !Json.asObject(live).isEmpty())
+            || (schema.mergesItems(live) && !Json.asList(live).isEmpty());
+    return live != null && hasParts && applied.equals(Json.NULL) ? live : applied;
   }
 
   /**
    * Applied items come in their own order. The others keep theirs, and each stays ahead of the next
    * applied item that it preceded, and of the new items before that one.
    */
-  private static List<Object> overlayItems(
-      FieldPath path, List<?> live, List<?> applied, Schema schema) {
+  private static List<Object> overlayItems(List<?> live, List<?> applied, Schema schema) {
     Map<String, Object> old = new HashMap<>();
     live.forEach(item -> old.merge(FieldPath.itemStep(item, schema), item, (a, b) -> Json.NULL));
-    Map<String, Object> wanted = byStep(path, applied, schema);
+    Map<String, Object> wanted = byStep(applied, schema);
     List<Object> merged = new ArrayList<>();
     List<Object> pending = new ArrayList<>();
     Iterator<?> rest = live.iterator();
     wanted.forEach(
         (step, item) -> {
-          pending.add(overlay(path.then(step), old.get(step), item, schema.items()));
+          pending.add(overlayValue(old.get(step), item, schema.items()));
           if (old.containsKey(step)) {
             copyOthersUpTo(step, rest, wanted.keySet(), schema, merged);
             merged.addAll(pending);
@@ -78,18 +77,31 @@ final class Merge {
     }
   }
 
-  private static Map<String, Object> byStep(FieldPath path, List<?> applied, Schema schema) {
+  private static Map<String, Object> byStep(List<?> applied, Schema schema) {
     Map<String, Object> items = new LinkedHashMap<>();
-    for (Object item : applied) {
+    applied.forEach(item -> items.put(FieldPath.itemStep(item, schema), item));
+    return items;
+  }
+
+  /** Keys must tell the items apart, even in a part that is replaced whole or will be ignored. */
+  static void checkKeys(FieldPath path, Object value, Schema schema) {
+    Json.asObject(value)
+        .forEach((name, field) -> checkKeys(path.field(name), field, schema.field(name)));
+    Set<String> steps = new HashSet<>();
+    for (Object item : Json.asList(value)) {
+      if (!schema.mergesItems(value)) {
+        checkKeys(path, item, schema.items());
+        continue;
+      }
       String step = FieldPath.itemStep(item, schema);
       if (step.equals("k:{}")) {
         throw unusable(path + ": an element omits all key fields " + schema.keys());
       }
-      if (items.put(step, item) != null) {
+      if (!steps.add(step)) {
         throw unusable(path + ": duplicate entries for key " + FieldPath.ROOT.then(step));
       }
+      checkKeys(path.then(step), item, schema.items());
     }
-    return items;
   }
 
   private static ApiError unusable(String why) {

@@ -62,6 +62,7 @@ public record Ownership(
    */
   public JsonObject apply(
       JsonObject live, JsonObject sent, UnaryOperator<JsonObject> reach, boolean force) {
+    Merge.checkKeys(FieldPath.ROOT, sent, schema);
     ManagedFields owners = new ManagedFields(live);
     if (owners.managers().isEmpty()) {
       recordUpdate(owners, UNKNOWN_WRITER, parts(JsonObject.EMPTY), parts(reach.apply(live)));
@@ -87,7 +88,10 @@ public record Ownership(
     if (!force) {
       Conflicts.refuseAny(owners, applier, changed);
     }
-    String lastChange = result.equals(compared(live)) ? owners.timeOf(applier) : time;
+    // On a server, a difference in the part that this subresource ignores also counts as a change.
+    boolean unchanged =
+        result.equals(compared(live)) && result.equals(compared(Merge.overlay(live, sent, schema)));
+    String lastChange = unchanged ? owners.timeOf(applier) : time;
     owners.release(Sets.union(changed, after.removedSince(before)).immutableCopy());
     owners.put(applier, apiVersion, lastChange, claimed);
     JsonObject stored = Forms.trimmed(Merge.prune(merged, dropped, schema), schema);

@@ -1,12 +1,16 @@
 package dev.restmapper.internal.mock.json;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.io.Resources;
 import com.google.common.math.DoubleMath;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
@@ -41,6 +45,15 @@ public final class Json {
       return object;
     }
     throw ApiError.badRequest("the body is not an object");
+  }
+
+  /** Parses a file of this jar that lies beside a class. */
+  public static JsonObject parseResource(Class<?> beside, String name) {
+    try {
+      return parseObject(Resources.toString(Resources.getResource(beside, name), UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Parses a list. Anything else is a bad request. */
@@ -103,5 +116,16 @@ public final class Json {
   /** The value if it is a list, and otherwise an empty one. */
   public static List<?> asList(@Nullable Object value) {
     return value instanceof List<?> list ? list : List.of();
+  }
+
+  /** The name that OpenAPI has for a value's type. */
+  public static String typeOf(Object value) {
+    if (value instanceof Number) {
+      return value instanceof Long ? "integer" : "number";
+    }
+    if (value instanceof JsonObject || value instanceof List) {
+      return value instanceof List ? "array" : "object";
+    }
+    return value instanceof String ? "string" : value instanceof Boolean ? "boolean" : "null";
   }
 }

@@ -1,13 +1,9 @@
 package dev.restmapper.internal.mock.schema;
 
 import com.google.common.base.Suppliers;
-import com.google.common.io.Resources;
 import dev.restmapper.internal.mock.json.Json;
 import dev.restmapper.internal.mock.json.JsonObject;
 import dev.restmapper.mapping.GroupVersionKind;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 public final class Schema {
   public static final Schema UNDECLARED = new Schema(JsonObject.EMPTY, false);
 
-  private static final Supplier<JsonObject> TABLE = Suppliers.memoize(Schema::readTable);
-  private static final String EMBEDDED_RESOURCE = "x-kubernetes-embedded-resource";
+  private static final Supplier<JsonObject> TABLE =
+      Suppliers.memoize(() -> Json.parseResource(Schema.class, "types.json"));
 
   private final JsonObject node;
   private final boolean builtIn;
@@ -37,23 +33,12 @@ public final class Schema {
     return named(TABLE.get().text("kinds", kind.apiVersion() + " " + kind.kind()));
   }
 
-  /** The type of a custom kind, given the {@code openAPIV3Schema} of its version. */
-  public static Schema ofCustom(JsonObject openApi) {
-    return new Schema(openApi.with(EMBEDDED_RESOURCE, true), false);
+  public static Schema ofCustom(OpenApi openApi) {
+    return new Schema(openApi.json(), false);
   }
 
   private static Schema named(String type) {
     return new Schema(TABLE.get().object("types", type), true);
-  }
-
-  private static JsonObject readTable() {
-    try {
-      return Json.parseObject(
-          Resources.toString(
-              Resources.getResource(Schema.class, "types.json"), StandardCharsets.UTF_8));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   private Schema child(JsonObject declared) {
@@ -71,7 +56,7 @@ public final class Schema {
   }
 
   private boolean isMetadata(String name) {
-    return name.equals("metadata") && node.isTrue(EMBEDDED_RESOURCE);
+    return name.equals("metadata") && node.isTrue(OpenApi.EMBEDDED_RESOURCE);
   }
 
   /** Whether this is one of a fixed set of fields, and not an entry of a map. */
@@ -85,18 +70,17 @@ public final class Schema {
 
   /** Whether the value is an object whose fields can have different owners. */
   public boolean mergesFields(@Nullable Object value) {
-    return value instanceof JsonObject && !node.text("x-kubernetes-map-type").equals("atomic");
+    return value instanceof JsonObject && !node.text(OpenApi.MAP_TYPE).equals("atomic");
   }
 
   /** Whether the value is a list whose items can have different owners. */
   public boolean mergesItems(@Nullable Object value) {
-    return value instanceof List
-        && List.of("set", "map").contains(node.text("x-kubernetes-list-type"));
+    return value instanceof List && List.of("set", "map").contains(node.text(OpenApi.LIST_TYPE));
   }
 
   /** The fields that tell the items of this list apart. A set has none. */
   public List<String> keys() {
-    return node.list("x-kubernetes-list-map-keys").stream().map(String::valueOf).toList();
+    return node.list(OpenApi.LIST_KEYS).stream().map(String::valueOf).toList();
   }
 
   /** The key fields of an item of this list, in the order of their names, with defaults. */
@@ -120,11 +104,8 @@ public final class Schema {
 
   /** Whether a server leaves out a field of this type that has this value. */
   boolean omits(Object value) {
-    if (value.equals(Json.NULL)) {
-      return builtIn || (!node.isEmpty() && !node.isTrue("nullable"));
-    }
     boolean emptyMap = value.equals(JsonObject.EMPTY) && node.containsKey("additionalProperties");
-    return builtIn && (emptyMap || value.equals(List.of()));
+    return builtIn && (emptyMap || value.equals(List.of()) || value.equals(Json.NULL));
   }
 
   /** The fields that a server's Go struct of this type has even when it is empty. */

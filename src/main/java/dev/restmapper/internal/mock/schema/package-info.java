@@ -1,4 +1,4 @@
-/** How the lists and maps of each kind merge, for the mock server. Not API. */
+/** The types of kinds, and how they shape an object, for the mock server. Not API. */
 @NullMarked
 package dev.restmapper.internal.mock.schema;
 

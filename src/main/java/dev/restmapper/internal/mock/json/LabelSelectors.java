@@ -1,9 +1,11 @@
-package dev.restmapper.internal.mock;
+package dev.restmapper.internal.mock.json;
+
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
 import com.google.common.primitives.Longs;
-import dev.restmapper.internal.mock.json.ApiError;
-import dev.restmapper.internal.mock.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -12,7 +14,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Parses a label selector into a test of an object. */
-final class LabelSelectors {
+public final class LabelSelectors {
   private static final String NAME = "[A-Za-z0-9](?:[-\\w.]{0,61}[A-Za-z0-9])?";
   private static final Pattern VALUE = Pattern.compile("(?:" + NAME + ")?");
 
@@ -26,7 +28,30 @@ final class LabelSelectors {
 
   private LabelSelectors() {}
 
-  static Predicate<JsonObject> parse(String selector) {
+  /** Spells the {@code matchLabels} and {@code matchExpressions} of a selector as a server does. */
+  public static String textOf(JsonObject selector) {
+    ListMultimap<String, String> byKey = MultimapBuilder.treeKeys().arrayListValues().build();
+    selector.object("matchLabels").forEach((key, value) -> byKey.put(key, key + "=" + value));
+    for (JsonObject expression : selector.objects("matchExpressions")) {
+      String key = expression.text("key");
+      String values =
+          expression.list("values").stream()
+              .map(Object::toString)
+              .sorted()
+              .collect(joining(",", "(", ")"));
+      byKey.put(
+          key,
+          switch (expression.text("operator")) {
+            case "In" -> key + " in " + values;
+            case "NotIn" -> key + " notin " + values;
+            case "DoesNotExist" -> "!" + key;
+            default -> key;
+          });
+    }
+    return String.join(",", byKey.values());
+  }
+
+  public static Predicate<JsonObject> parse(String selector) {
     List<Predicate<JsonObject>> requirements = new ArrayList<>();
     Matcher next = REQUIREMENT.matcher(selector);
     boolean more = !selector.isBlank();
