@@ -1,5 +1,7 @@
 package dev.restmapper.bench;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.restmapper.support.Crds;
 import dev.restmapper.support.Recordings;
 import dev.restmapper.testing.DiscoveryMockServer;
@@ -15,7 +17,10 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** What a schema adds to a write on the mock, against the same object of a kind that has none. */
+/**
+ * What a schema adds to a write on the mock, against the same object of a kind that has none. The
+ * parts are a map, because each item of a keyed list would get an owner only with a schema.
+ */
 final class MockWrites {
   private static final String SCHEMA =
       """
@@ -26,10 +31,9 @@ final class MockWrites {
           required: [parts]
           properties:
             parts:
-              type: array
-              x-kubernetes-list-type: map
-              x-kubernetes-list-map-keys: [name]
-              items:
+              type: object
+              maxProperties: 20
+              additionalProperties:
                 type: object
                 required: [name]
                 properties:
@@ -87,8 +91,11 @@ final class MockWrites {
         Map.of(
             "parts",
             IntStream.range(0, 10)
-                .mapToObj(i -> Map.of("name", "part-" + i, "size", writes, "hue", "tan"))
-                .toList()));
+                .boxed()
+                .collect(
+                    toMap(
+                        i -> "p" + i,
+                        i -> Map.of("name", "part-" + i, "size", writes, "hue", "tan")))));
     var resource =
         client
             .genericKubernetesResources(CustomResourceDefinitionContext.fromCrd(crd))

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import javax.tools.ToolProvider;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -76,6 +77,45 @@ class DiscoveryMockTest {
     assertThat(cluster.getRequestCount()).isZero();
   }
 
+  /** Such a class fails all tests of its module, so it is there only for this one. */
+  @Test
+  void soDoesAnAnnotationThatIsOnlyOnAMethod() throws Exception {
+    Path source =
+        Files.writeString(
+            directory.resolve("OnAMethodCase.java"),
+            """
+            package dev.restmapper.apps.quarkus;
+
+            @io.quarkus.test.junit.QuarkusTest
+            class OnAMethodCase {
+              @org.junit.jupiter.api.Test
+              @dev.restmapper.testing.DiscoveryMock
+              void neverRuns() {}
+            }
+            """);
+    Path classes = Path.of("../quarkus/target/test-classes");
+    String[] arguments = {
+      "-proc:none", "-cp", classPath("quarkus"), "-d", classes.toString(), source.toString()
+    };
+    assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments)).isZero();
+    try {
+      assertThat(run("quarkus", "OnAMethodCase"))
+          .contains("Put @DiscoveryMock on the class dev.restmapper.apps.quarkus.OnAMethodCase");
+    } finally {
+      Files.delete(classes.resolve("dev/restmapper/apps/quarkus/OnAMethodCase.class"));
+    }
+    assertThat(cluster.getRequestCount()).isZero();
+  }
+
+  private static String classPath(String module) throws IOException {
+    Path target = Path.of("..", module, "target").toRealPath();
+    return String.join(
+        File.pathSeparator,
+        target.resolve("test-classes").toString(),
+        target.resolve("classes").toString(),
+        Files.readString(target.resolve("classpath.txt")));
+  }
+
   private static void assertPassed(String output) {
     assertThat(output)
         .containsPattern("[1-9]\\d* tests successful")
@@ -84,15 +124,8 @@ class DiscoveryMockTest {
 
   /** Runs the classes, and returns what JUnit prints. */
   private String run(String module, String... classes) throws IOException, InterruptedException {
-    Path root = Path.of("..", module).toRealPath();
-    String classPath =
-        String.join(
-            File.pathSeparator,
-            root.resolve("target/test-classes").toString(),
-            root.resolve("target/classes").toString(),
-            Files.readString(root.resolve("target/classpath.txt")));
     List<String> command = App.java();
-    command.addAll(List.of("-cp", classPath, "-Doperator=true"));
+    command.addAll(List.of("-cp", classPath(module), "-Doperator=true"));
     properties.forEach(property -> command.add("-D" + property));
     command.addAll(List.of("org.junit.platform.console.ConsoleLauncher", "execute"));
     for (String name : classes) {
@@ -100,7 +133,7 @@ class DiscoveryMockTest {
           "--select-class=dev.restmapper.apps." + module.replaceFirst("/.*", "") + "." + name);
     }
     Path log = directory.resolve("log");
-    ProcessBuilder builder = new ProcessBuilder(command).directory(root.toFile());
+    ProcessBuilder builder = new ProcessBuilder(command).directory(Path.of("..", module).toFile());
     builder.environment().put("KUBERNETES_MASTER", cluster.url("/"));
     builder.environment().put("KUBERNETES_NAMESPACE", "developer");
     builder.environment().put("KUBERNETES_AUTH_TRYKUBECONFIG", "false");
