@@ -68,8 +68,11 @@ final class ApplicationMock {
     return new ServerLease(
         new ServerSetUp(server, crdFiles),
         () -> {
-          server.reset();
-          lent.set(false);
+          try {
+            server.reset();
+          } finally {
+            lent.set(false);
+          }
         });
   }
 

@@ -8,7 +8,8 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
-import java.io.InputStream;
+import java.net.URISyntaxException;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -34,21 +35,25 @@ final class CrdFiles {
               ? onDisk(Path.of(name.substring(ON_DISK.length())).toAbsolutePath())
               : onClassPath(name, testClass),
           server);
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | URISyntaxException | RuntimeException e) {
       throw new ExtensionConfigurationException(
           "@DiscoveryMock cannot install " + name + ": " + e.getMessage(), e);
     }
   }
 
-  private static List<HasMetadata> onClassPath(String name, Class<?> testClass) {
-    InputStream in = testClass.getResourceAsStream(name);
+  private static List<HasMetadata> onClassPath(String name, Class<?> testClass)
+      throws IOException, URISyntaxException {
+    checkArgument(!name.startsWith("classpath:"), "write a slash in place of \"classpath:\"");
+    URL url = testClass.getResource(name);
     checkArgument(
-        in != null,
+        url != null,
         "it is not on the class path%s",
         name.startsWith("/")
             ? ""
             : " in the test's package; begin with a slash to look at the root");
-    return ManifestItems.parse(in, JSON).get();
+    return url.getProtocol().equals("file")
+        ? onDisk(Path.of(url.toURI()))
+        : ManifestItems.parse(url.openStream(), JSON).get();
   }
 
   /** A folder often has other manifests beside its CRDs, and those are passed over. */

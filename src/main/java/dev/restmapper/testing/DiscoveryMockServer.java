@@ -105,8 +105,8 @@ public final class DiscoveryMockServer extends KubernetesMockServer implements A
    * @param verb a verb of RBAC, such as {@code list} or {@code patch}, or {@code *} for all
    * @param kind the kind, in any version
    * @param code the status code, from 400 to 599
-   * @throws IllegalArgumentException if the times are not positive, or there is no such verb or
-   *     code
+   * @throws IllegalArgumentException if the times are not positive, or there can be no such verb,
+   *     kind or code
    */
   public void failNext(int times, String verb, GroupKind kind, int code) {
     dispatcher.objects.failNext(times, verb, kind, code);

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import dev.restmapper.internal.fabric8.MockContexts;
 import io.fabric8.kubernetes.client.Client;
 import io.fabric8.kubernetes.client.Config;
+import java.net.URI;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 
 /**
@@ -12,10 +13,12 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
  * {@code Config} is led to the mock. A client cannot be, so it fails before anything can use it.
  */
 record SpringClientBeans(Config mock) implements BeanPostProcessor {
+  /** Only this callback also gets what a {@code FactoryBean} makes. */
   @Override
-  public Object postProcessBeforeInitialization(Object bean, String name) {
+  public Object postProcessAfterInitialization(Object bean, String name) {
     if (bean instanceof Config config && !isOnAMock(config)) {
       config.setMasterUrl(mock.getMasterUrl());
+      config.setNoProxy(new String[] {URI.create(mock.getMasterUrl()).getHost()});
       config.setCurrentContext(mock.getCurrentContext());
     }
     // A test double has no configuration.

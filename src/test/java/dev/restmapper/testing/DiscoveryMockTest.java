@@ -139,6 +139,12 @@ class DiscoveryMockTest {
   }
 
   @Test
+  @DiscoveryMock(crds = "/mock")
+  void aFolderOnTheClassPathWorksToo(DynamicRestMapper mapper) {
+    assertThat(mapper.find(GIZMO)).isPresent();
+  }
+
+  @Test
   void aFoldersOtherFilesArePassedOverButABrokenManifestIsNamed(@TempDir Path folder)
       throws IOException {
     Files.copy(Path.of(FOLDER, "two-crds.yaml"), folder.resolve("a b.YML"));
@@ -266,6 +272,10 @@ class DiscoveryMockTest {
     void notOnDisk() {}
 
     @Test
+    @DiscoveryMock(crds = "classpath:a.yaml")
+    void asInSpring() {}
+
+    @Test
     @DiscoveryMock(types = GenericKubernetesResource.class)
     void noAnnotations() {}
   }
@@ -278,6 +288,7 @@ class DiscoveryMockTest {
             "gizmo-crd.yaml: it is not on the class path in the test's package; begin with a slash to look at the root",
             "not-a-crd.yaml: it holds a ConfigMap of v1, and not only CRDs of apiextensions.k8s.io/v1",
             "no-crd.yaml: it holds no CRD",
+            "classpath:a.yaml: write a slash in place of \"classpath:\"",
             "file:/no/such.yaml: there is no /no/such.yaml",
             "@DiscoveryMock cannot serve io.fabric8.kubernetes.api.model.GenericKubernetesResource: it needs @Group and @Version",
             "two-crds.yaml: customresourcedefinitions.apiextensions.k8s.io \"bolts.example.com\" already exists");

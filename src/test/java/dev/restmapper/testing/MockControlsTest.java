@@ -103,6 +103,11 @@ class MockControlsTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> server.failNext(1, "get", GIZMO, 200))
         .withMessageContaining("400");
+    for (String group : List.of("", "apps/v1", "app", "example.com/v1")) {
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> server.failNext(1, "get", new GroupKind(group, "Deployment"), 500))
+          .withMessageContaining("There is no kind Deployment");
+    }
   }
 
   @ParameterizedTest
@@ -178,14 +183,19 @@ class MockControlsTest {
   }
 
   @Test
-  void whatALateOperatorMakesForAnOwnerFromBeforeAResetIsRemoved() {
+  void anOperatorThatHasYetToSeeAResetCannotUndoIt() {
     String uid = api.create("secrets", "metadata: {name: owner}").ok().meta("uid");
+    String finalizer = "metadata: {finalizers: [x.io/a]}";
+    api.apply("secrets/held?fieldManager=a", finalizer).ok();
     server.reset();
     String child =
-        "metadata: {name: %s, ownerReferences: [{apiVersion: v1, kind: Secret, name: owner, uid: %s}]}";
-    api.create("configmaps", child.formatted("late", uid)).ok();
-    api.create("configmaps", child.formatted("other", "other")).ok();
-    assertThat(api.get("configmaps").names()).containsExactly("other");
+        "metadata: {name: c, ownerReferences: [{apiVersion: v1, kind: Secret, name: owner, uid: %s}]}";
+    api.create("configmaps", child.formatted(uid)).expect(409);
+    api.apply("secrets/owner?fieldManager=a", finalizer).expect(409);
+
+    api.create("configmaps", child.formatted("other")).expect(201);
+    api.apply("secrets/held?fieldManager=a", finalizer).expect(201);
+    api.apply("secrets/owner?fieldManager=a", finalizer + "\ntype: Opaque").expect(201);
   }
 
   @Test

@@ -28,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Bean;
 import org.springframework.test.context.junit.jupiter.SpringJUnitConfig;
@@ -70,7 +71,7 @@ class SpringTestsTest {
   static class WithConfigBean {
     @Bean
     Config config() {
-      return clustersConfig().build();
+      return clustersConfig().withHttpProxy(cluster.url("/")).build();
     }
 
     @Bean
@@ -123,12 +124,33 @@ class SpringTestsTest {
     void neverRuns() {}
   }
 
-  @Test
-  void aClientWithAnAddressOfItsOwnFailsBeforeItIsUsed() {
-    assertThat(failuresOf(Unreachable.class, Map.of(), Throwables::getStackTraceAsString))
+  static class Factory implements FactoryBean<KubernetesClient> {
+    @Override
+    public KubernetesClient getObject() {
+      return Clients.of(clustersConfig());
+    }
+
+    @Override
+    public Class<?> getObjectType() {
+      return KubernetesClient.class;
+    }
+  }
+
+  @Disabled(MEANT_TO_FAIL)
+  @SpringJUnitConfig({Factory.class, Operator.class})
+  @DiscoveryMock
+  static class FromAFactory {
+    @Test
+    void neverRuns() {}
+  }
+
+  @ParameterizedTest
+  @ValueSource(classes = {Unreachable.class, FromAFactory.class})
+  void aClientWithAnAddressOfItsOwnFailsBeforeItIsUsed(Class<?> tests) {
+    assertThat(failuresOf(tests, Map.of(), Throwables::getStackTraceAsString))
         .singleElement()
         .asString()
-        .contains("The bean client is a client of http://127.0.0.1:" + cluster.getPort());
+        .contains(" is a client of http://127.0.0.1:" + cluster.getPort());
     assertThat(cluster.getRequestCount()).isZero();
   }
 

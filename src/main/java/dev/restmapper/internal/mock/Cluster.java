@@ -11,6 +11,7 @@ final class Cluster {
   final GarbageCollector collector = new GarbageCollector(store, catalog, deletions);
   final CrdStatus crds = new CrdStatus(store);
   final Workloads workloads = new Workloads(store);
+  final LateWrites lateWrites = new LateWrites();
   final PlannedFailures failures = new PlannedFailures();
   final Roles roles =
       new Roles((resource, namespace) -> store.in(resource, namespace).map(StoredObject::json));

@@ -43,9 +43,6 @@ final class GarbageCollector {
   /** Deleted owners by uid. Their kind may be gone too by the time that anybody asks. */
   private final Map<String, ObjectKey> deletedOwners = new HashMap<>();
 
-  /** The uids of the objects that a reset has removed. */
-  private final Set<String> disowned = new HashSet<>();
-
   GarbageCollector(Store store, Catalog catalog, Deletions deletions) {
     this.store = store;
     this.catalog = catalog;
@@ -75,14 +72,6 @@ final class GarbageCollector {
     }
   }
 
-  /**
-   * Removes what is made for these objects from now on. An operator that has yet to see a reset
-   * makes their dependents again, and the next test would find them.
-   */
-  void disown(List<StoredObject> removed) {
-    removed.forEach(object -> disowned.add(object.uid()));
-  }
-
   void lookAtEverything() {
     store.all("").forEach(object -> pending.add(object.key()));
     unswept.addAll(pending);
@@ -94,14 +83,9 @@ final class GarbageCollector {
       ObjectKey key = pending.iterator().next();
       pending.remove(key);
       StoredObject object = store.get(key);
-      if (object == null) {
-        continue;
-      }
-      if (object.ownerReferences().stream().anyMatch(ref -> disowned.contains(ref.text("uid")))) {
-        store.remove(key);
-      } else if (object.isTerminating()) {
+      if (object != null && object.isTerminating()) {
         finishDeleting(object);
-      } else if (deletions.isCollecting()) {
+      } else if (object != null && deletions.isCollecting()) {
         checkOwners(object);
       }
     }

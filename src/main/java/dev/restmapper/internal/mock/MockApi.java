@@ -64,7 +64,7 @@ public final class MockApi {
           cluster.deletions.setCollecting(false);
           cluster.workloads.setOn(false);
           cluster.failures.clear();
-          cluster.collector.disown(start.restore(cluster.store, cluster.catalog));
+          cluster.lateWrites.noteRemoved(start.restore(cluster.store, cluster.catalog));
         });
   }
 

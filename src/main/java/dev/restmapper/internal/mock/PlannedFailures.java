@@ -1,11 +1,11 @@
 package dev.restmapper.internal.mock;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
 import dev.restmapper.internal.fabric8.ModelKinds;
 import dev.restmapper.internal.mock.json.ApiError;
+import dev.restmapper.internal.mock.validation.NameRule;
 import dev.restmapper.mapping.GroupKind;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,7 +43,24 @@ final class PlannedFailures {
         verb,
         ModelKinds.VERBS);
     checkArgument(code >= 400 && code < 600, "The code must be from 400 to 599, and is %s", code);
-    plans.add(new Plan(times, verb, requireNonNull(kind, "kind"), code));
+    checkArgument(
+        canBeServed(kind),
+        "There is no kind %s in the group \"%s\". Give a kind such as Deployment, and its group with no version",
+        kind.kind(),
+        kind.group());
+    plans.add(new Plan(times, verb, kind, code));
+  }
+
+  /** A custom kind's CRD may still be installed. */
+  private static boolean canBeServed(GroupKind kind) {
+    List<GroupKind> builtIn =
+        BuiltInKinds.all().stream()
+            .map(mapping -> mapping.gvk().groupKind())
+            .filter(other -> other.group().equals(kind.group()))
+            .toList();
+    return builtIn.isEmpty()
+        ? kind.group().contains(".") && NameRule.SUBDOMAIN.allows(kind.group())
+        : builtIn.contains(kind);
   }
 
   void clear() {

@@ -31,11 +31,13 @@ final class Validation {
     causes.throwIfAny(type.groupKind(), object.meta("name"));
   }
 
+  /** A null for a status that was absent counts as no change. */
   private static void checkStatus(
       @Nullable OpenApi schema, JsonObject live, JsonObject object, Causes causes) {
     Object status = object.get("status");
-    if (schema != null && status != null && !status.equals(Json.NULL)) {
-      CustomObjectRules.checkPart("status", status, live.get("status"), schema, causes);
+    if (schema != null && status != null) {
+      CustomObjectRules.checkPart(
+          "status", status, live.getOrDefault("status", Json.NULL), schema, causes);
     }
   }
 }

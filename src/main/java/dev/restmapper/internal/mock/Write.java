@@ -166,6 +166,7 @@ final class Write {
     StoredObject object = new StoredObject(type, json);
     if (live.isEmpty()) {
       cluster.deletions.refuseIfItsHolderIsGoing(object);
+      cluster.lateWrites.refuseIfLate(object);
       object =
           object
               .withMeta("uid", UUID.randomUUID().toString())
