@@ -450,7 +450,12 @@
             <configuration>
               <oldVersion><file><path>${api.baseline}</path></file></oldVersion>
               <parameter>
-                <excludes><exclude>dev.restmapper.internal</exclude></excludes>
+                <excludes>
+                  <exclude>dev.restmapper.internal</exclude>
+                  <!-- These elements have defaults, but japicmp takes them for new abstract methods. -->
+                  <exclude>dev.restmapper.testing.DiscoveryMock#readyWorkloads()</exclude>
+                  <exclude>dev.restmapper.testing.DiscoveryMock#types()</exclude>
+                </excludes>
                 <!-- Both jars are read on the new class path, which lacks internal classes that have moved. -->
                 <ignoreMissingClassesByRegularExpressions>
                   <regex>dev\.restmapper\.internal\..*</regex>
