@@ -12,8 +12,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,6 +32,23 @@ class DiscoveryMockTest {
   @AutoClose private final DiscoveryMockServer cluster = DiscoveryMockServer.started();
   private final List<String> properties = new ArrayList<>();
   @TempDir private Path directory;
+  private Path apps;
+
+  /**
+   * Below the library's own project, Quarkus would load the library from its build directory, and
+   * not from the jar that users have.
+   */
+  @BeforeEach
+  void copyTheApplications() throws IOException {
+    Path integrations = Path.of("../..").toRealPath();
+    Path copy = directory.resolve("integrations");
+    try (Stream<Path> files = Files.walk(integrations)) {
+      for (Path file : files.filter(f -> !f.toString().matches(".*\\.(jar|dat)")).toList()) {
+        Files.copy(file, copy.resolve(integrations.relativize(file)));
+      }
+    }
+    apps = copy.resolve("apps");
+  }
 
   @ParameterizedTest
   @ValueSource(strings = {"quarkus", "spring/boot3", "spring/boot4"})
@@ -77,7 +96,7 @@ class DiscoveryMockTest {
     assertThat(cluster.getRequestCount()).isZero();
   }
 
-  /** Such a class fails all tests of its module, so it is there only for this one. */
+  /** Such a class fails all tests of its module, so only this test's copy has it. */
   @Test
   void soDoesAnAnnotationThatIsOnlyOnAMethod() throws Exception {
     Path source =
@@ -93,22 +112,18 @@ class DiscoveryMockTest {
               void neverRuns() {}
             }
             """);
-    Path classes = Path.of("../quarkus/target/test-classes");
+    Path classes = apps.resolve("quarkus/target/test-classes");
     String[] arguments = {
       "-proc:none", "-cp", classPath("quarkus"), "-d", classes.toString(), source.toString()
     };
     assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments)).isZero();
-    try {
-      assertThat(run("quarkus", "OnAMethodCase"))
-          .contains("Put @DiscoveryMock on the class dev.restmapper.apps.quarkus.OnAMethodCase");
-    } finally {
-      Files.delete(classes.resolve("dev/restmapper/apps/quarkus/OnAMethodCase.class"));
-    }
+    assertThat(run("quarkus", "OnAMethodCase"))
+        .contains("Put @DiscoveryMock on the class dev.restmapper.apps.quarkus.OnAMethodCase");
     assertThat(cluster.getRequestCount()).isZero();
   }
 
-  private static String classPath(String module) throws IOException {
-    Path target = Path.of("..", module, "target").toRealPath();
+  private String classPath(String module) throws IOException {
+    Path target = apps.resolve(module).resolve("target");
     return String.join(
         File.pathSeparator,
         target.resolve("test-classes").toString(),
@@ -133,7 +148,7 @@ class DiscoveryMockTest {
           "--select-class=dev.restmapper.apps." + module.replaceFirst("/.*", "") + "." + name);
     }
     Path log = directory.resolve("log");
-    ProcessBuilder builder = new ProcessBuilder(command).directory(Path.of("..", module).toFile());
+    ProcessBuilder builder = new ProcessBuilder(command).directory(apps.resolve(module).toFile());
     builder.environment().put("KUBERNETES_MASTER", cluster.url("/"));
     builder.environment().put("KUBERNETES_NAMESPACE", "developer");
     builder.environment().put("KUBERNETES_AUTH_TRYKUBECONFIG", "false");
