@@ -18,9 +18,9 @@ import java.util.function.Consumer;
 
 /** Clients for loopback servers. */
 public final class Clients {
-  /** Each JVM starts somewhere else, so that builds can run side by side. */
+  /** JVMs with nearby ids start far apart, so that tests can run side by side. */
   private static final AtomicInteger NEXT_PORT =
-      new AtomicInteger((int) (ProcessHandle.current().pid() * 500 % 12_000));
+      new AtomicInteger((int) (ProcessHandle.current().pid() * 4583 % 12_000));
 
   private Clients() {}
 
