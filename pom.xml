@@ -20,6 +20,9 @@
   </licenses>
 
   <properties>
+    <quarkus.version>3.33.2</quarkus.version>
+    <!-- It is only compiled against. In a test run it would register its JUnit listeners. -->
+    <maven.test.dependency.excludes>io.quarkus:quarkus-junit</maven.test.dependency.excludes>
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
@@ -121,9 +124,29 @@
     <dependency>
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-test-common</artifactId>
-      <version>3.33.2</version>
+      <version>${quarkus.version}</version>
       <optional>true</optional>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-junit</artifactId>
+      <version>${quarkus.version}</version>
+      <optional>true</optional>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-builder</artifactId>
+      <version>${quarkus.version}</version>
+      <optional>true</optional>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.smallrye</groupId>
+      <artifactId>jandex</artifactId>
+      <version>3.5.3</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.eclipse.microprofile.config</groupId>

@@ -1,32 +1,40 @@
-package dev.restmapper.quarkus.deployment;
+package dev.restmapper.testing;
 
-import io.quarkus.deployment.IsTest;
-import io.quarkus.deployment.annotations.BuildStep;
-import io.quarkus.deployment.annotations.Produce;
-import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
-import io.quarkus.deployment.builditem.ServiceStartBuildItem;
+import io.quarkus.builder.BuildChainBuilder;
+import io.quarkus.test.junit.buildchain.TestBuildChainCustomizerProducer;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationTarget;
 import org.jboss.jandex.ClassInfo;
 import org.jboss.jandex.DotName;
+import org.jboss.jandex.Index;
 import org.jboss.jandex.IndexView;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fails the build of a test's application if {@code @DiscoveryMock} is only on a method or a nested
- * class. JUnit would show it to the mock's extension after the application has started on a
- * cluster.
+ * Fails the build of a Quarkus test's application if {@code @DiscoveryMock} is only on a method or
+ * a nested class. JUnit would show it to the mock's extension after the application has started on
+ * a cluster.
  */
-class MockPlacement {
+final class QuarkusMockPlacement {
   private static final String MOCK = "dev.restmapper.testing.DiscoveryMock";
   private static final String QUARKUS_TEST = "io.quarkus.test.junit.QuarkusTest";
 
-  @BuildStep(onlyIf = IsTest.class)
-  @Produce(ServiceStartBuildItem.class)
-  void check(CombinedIndexBuildItem classes) {
-    IndexView index = classes.getIndex();
+  private QuarkusMockPlacement() {}
+
+  /** It is public only because Quarkus loads it as a service. */
+  public static final class Check implements TestBuildChainCustomizerProducer {
+    public Check() {}
+
+    @Override
+    public Consumer<BuildChainBuilder> produce(Index testClasses) {
+      return unused -> check(testClasses);
+    }
+  }
+
+  private static void check(IndexView index) {
     for (AnnotationInstance mock : index.getAnnotations(MOCK)) {
       AnnotationTarget target = mock.target();
       DotName host =
