@@ -435,7 +435,7 @@
       <id>http</id>
       <activation><property><name>http</name></property></activation>
       <properties>
-        <maven.test.dependency.excludes>io.fabric8:kubernetes-httpclient-vertx</maven.test.dependency.excludes>
+        <maven.test.dependency.excludes>io.quarkus:quarkus-junit,io.fabric8:kubernetes-httpclient-vertx</maven.test.dependency.excludes>
       </properties>
       <dependencies>
         <dependency>
