@@ -29,6 +29,7 @@ class ArchitectureTest {
   private static final ImmutableList<String> ORDER =
       ImmutableList.of(
           ".internal.text",
+          ".internal.json",
           ".mapping",
           ".internal.concurrent",
           ".internal.wire",
@@ -42,6 +43,7 @@ class ArchitectureTest {
           "",
           ".client",
           ".cache",
+          ".apply",
           ".internal.mock.json",
           ".internal.mock.schema",
           ".internal.mock.validation",

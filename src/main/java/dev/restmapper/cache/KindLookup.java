@@ -2,7 +2,7 @@ package dev.restmapper.cache;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import com.google.common.base.CharMatcher;
+import dev.restmapper.internal.watch.Selection;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.NoMatchException;
 import dev.restmapper.mapping.RestMapping;
@@ -11,8 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the mapping that a read is to use, and checks the read's arguments against it. */
 record KindLookup(CacheContext context, WatchedKinds kinds) {
-  private static final CharMatcher DNS_LABEL =
-      CharMatcher.anyOf("abcdefghijklmnopqrstuvwxyz0123456789-").precomputed();
 
   /** For a read of one namespace, or of all for null. A miss makes the mapper reload. */
   RestMapping forMany(GroupKind kind, @Nullable String namespace) {
@@ -49,16 +47,8 @@ record KindLookup(CacheContext context, WatchedKinds kinds) {
     return mapping;
   }
 
-  static boolean isNamespace(String namespace) {
-    return !namespace.isEmpty()
-        && namespace.length() <= 63
-        && DNS_LABEL.matchesAllOf(namespace)
-        && !namespace.startsWith("-")
-        && !namespace.endsWith("-");
-  }
-
   static String checkNamespace(String namespace) {
-    checkArgument(isNamespace(namespace), "A namespace must be a lower-case DNS label");
+    checkArgument(Selection.isNamespace(namespace), "A namespace must be a lower-case DNS label");
     return namespace;
   }
 }

@@ -1,5 +1,6 @@
 package dev.restmapper.cache;
 
+import dev.restmapper.internal.watch.Selection;
 import dev.restmapper.mapping.GroupKind;
 import java.util.Optional;
 import java.util.function.Function;
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 record LastKnownReads(WatchedKinds kinds) implements StoreReads {
   @Override
   public <T> T many(GroupKind kind, @Nullable String namespace, Function<ObjectIndex, T> reader) {
-    String toWatch = namespace != null && KindLookup.isNamespace(namespace) ? namespace : null;
+    String toWatch = namespace != null && Selection.isNamespace(namespace) ? namespace : null;
     return kinds
         .useInBackground(kind)
         .map(cache -> cache.readLastKnown(toWatch, reader))

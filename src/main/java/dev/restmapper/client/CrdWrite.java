@@ -1,14 +1,13 @@
 package dev.restmapper.client;
 
 import static com.google.common.base.Strings.nullToEmpty;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.restmapper.DynamicRestMapper;
-import dev.restmapper.internal.text.Text;
+import dev.restmapper.internal.manifest.CrdDeletion;
+import dev.restmapper.internal.manifest.Manifest;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.Resource;
-import java.time.Duration;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -17,18 +16,13 @@ import org.jspecify.annotations.Nullable;
  * and then deletes it all the same, so the write is made again once the old one has gone.
  */
 final class CrdWrite {
-  /** While a CRD's objects go, the server looks every 5 s for whether the last has gone. */
-  private static final Duration TIMEOUT = Duration.ofSeconds(20);
-
-  private static final Duration POLL = Duration.ofMillis(500);
-
   private CrdWrite() {}
 
   static HasMetadata run(
       Resource<HasMetadata> crd, Supplier<HasMetadata> write, DynamicRestMapper mapper) {
     HasMetadata reply = attempt(write);
     if (reply == null) {
-      awaitDeletion(crd);
+      CrdDeletion.await(crd::get);
       // The mapper may still list the old CRD's kind, and would then not wait for the new one.
       String name = crd.item().getMetadata().getName();
       int dot = name.indexOf('.');
@@ -66,41 +60,6 @@ final class CrdWrite {
         return null;
       }
       throw e;
-    }
-  }
-
-  private static void awaitDeletion(Resource<HasMetadata> crd) {
-    long deadline = System.nanoTime() + TIMEOUT.toNanos();
-    HasMetadata stored;
-    do {
-      pause();
-      stored = read(crd);
-      if (stored == null || !stored.isMarkedForDeletion()) {
-        return;
-      }
-    } while (System.nanoTime() - deadline < 0);
-    throw new KubernetesClientException(
-        ("The CRD is being deleted, and has not gone within %s s. It waits for its objects to go, so"
-                + " look at their finalizers, and at its own: %s")
-            .formatted(TIMEOUT.toSeconds(), Text.oneLine(stored.getFinalizers())));
-  }
-
-  private static @Nullable HasMetadata read(Resource<HasMetadata> crd) {
-    try {
-      return crd.get();
-    } catch (KubernetesClientException e) {
-      throw new KubernetesClientException(
-          "The CRD is being deleted, and cannot be read to see when it has gone. " + e.getMessage(),
-          e);
-    }
-  }
-
-  private static void pause() {
-    try {
-      NANOSECONDS.sleep(POLL.toNanos());
-    } catch (InterruptedException e) {
-      throw KubernetesClientException.launderThrowable(
-          "Interrupted while the CRD was being deleted.", e);
     }
   }
 }

@@ -4,6 +4,7 @@ import static com.google.common.base.Strings.nullToEmpty;
 
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.internal.kinds.MapperInternals;
+import dev.restmapper.internal.manifest.DeclaredCrd;
 import dev.restmapper.internal.wire.ApiPath;
 import dev.restmapper.internal.wire.GroupVersion;
 import io.fabric8.kubernetes.client.http.HttpRequest;

@@ -1,5 +1,6 @@
 package dev.restmapper.client;
 
+import dev.restmapper.internal.manifest.Manifest;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.NoKindMatchException;
 import io.fabric8.kubernetes.client.KubernetesClientException;

@@ -5,9 +5,8 @@ import static com.google.common.base.Strings.isNullOrEmpty;
 import dev.restmapper.internal.fabric8.ModelKinds;
 import dev.restmapper.internal.kinds.MapperInternals;
 import dev.restmapper.internal.kinds.Presence;
-import dev.restmapper.internal.text.Text;
+import dev.restmapper.internal.manifest.Manifest;
 import dev.restmapper.internal.wire.Releases;
-import dev.restmapper.internal.wire.StoredCrd;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.NoKindMatchException;
 import dev.restmapper.mapping.NoMatchException;
@@ -67,24 +66,12 @@ final class ListRoutes {
     }
   }
 
-  /**
-   * Says so if the list's own CRD for an item cannot serve it, because another CRD has its kind.
-   * This needs no right to read CRDs, and also holds for a dry run, which writes none.
-   */
   private Optional<String> whyTaken(HasMetadata item) {
-    RestMapping defined = manifest.definitionOf(item).orElse(null);
-    if (defined != null
-        && mapper.current(defined.gvk().groupKind(), "", false) instanceof Presence.Served served
-        && !served.mapping().gvr().resource().equals(defined.gvr().resource())) {
-      return Optional.of(
-          Text.oneLine(
-              "The CRD %s in this list cannot serve %s, because the CRD %s has that kind."
-                  .formatted(
-                      StoredCrd.nameOf(defined),
-                      defined.gvk(),
-                      StoredCrd.nameOf(served.mapping()))));
-    }
-    return Optional.empty();
+    return manifest
+        .definitionOf(item)
+        .map(defined -> mapper.current(defined.gvk().groupKind(), "", false))
+        .filter(Presence.Served.class::isInstance)
+        .flatMap(served -> manifest.whyTaken(item, served.orElseThrow()));
   }
 
   /** Asks the server and then the list's own CRDs, for a caller who may do anything. */

@@ -6,6 +6,7 @@ import com.google.common.base.Stopwatch;
 import com.google.common.collect.Iterables;
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.client.ListRoutes.Route;
+import dev.restmapper.internal.manifest.Manifest;
 import dev.restmapper.mapping.NoMatchException;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClientException;

@@ -2,6 +2,7 @@ package dev.restmapper.client;
 
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.client.ListRoutes.Route;
+import dev.restmapper.internal.manifest.Manifest;
 import dev.restmapper.internal.text.Text;
 import dev.restmapper.mapping.NoKindMatchException;
 import io.fabric8.kubernetes.api.model.HasMetadata;

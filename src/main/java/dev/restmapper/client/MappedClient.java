@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.client.GuardedOperation.ScopeFrom;
 import dev.restmapper.internal.fabric8.ClosedTogether;
+import dev.restmapper.internal.fabric8.DerivedClients;
 import dev.restmapper.internal.manifest.FileContent;
 import dev.restmapper.internal.manifest.ManifestItems;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
@@ -96,7 +97,8 @@ final class MappedClient extends KubernetesClientImpl implements MappedKubernete
     HttpClient http =
         base.getHttpClient()
             .newBuilder()
-            .addOrReplaceInterceptor("restmapper", new HealingInterceptor(base, mapper))
+            .addOrReplaceInterceptor(
+                DerivedClients.MAPPER_INTERCEPTOR, new HealingInterceptor(base, mapper))
             .build();
     // With OkHttp each derived HTTP client has its own closed flag, and mappers and caches read it.
     ClosedTogether.add(base.getClosed(), base.getHttpClient());

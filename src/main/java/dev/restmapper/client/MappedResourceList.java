@@ -4,6 +4,7 @@ import static com.google.common.base.Strings.isNullOrEmpty;
 
 import dev.restmapper.client.ListRoutes.Route;
 import dev.restmapper.internal.manifest.FileContent;
+import dev.restmapper.internal.manifest.Manifest;
 import dev.restmapper.internal.manifest.ManifestItems;
 import dev.restmapper.internal.wire.Releases;
 import dev.restmapper.mapping.DiscoveryUnavailableException;

@@ -2,6 +2,7 @@ package dev.restmapper.client;
 
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Table;
+import dev.restmapper.internal.manifest.Manifest;
 import dev.restmapper.mapping.GroupVersionKind;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.function.Function;

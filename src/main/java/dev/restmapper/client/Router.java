@@ -3,6 +3,7 @@ package dev.restmapper.client;
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.internal.fabric8.ModelKinds;
 import dev.restmapper.internal.kinds.MapperInternals;
+import dev.restmapper.internal.manifest.Manifest;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.NoKindMatchException;

@@ -2,10 +2,10 @@ package dev.restmapper.testing;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
+import dev.restmapper.internal.json.Json;
 import dev.restmapper.internal.mock.ApiReply;
 import dev.restmapper.internal.mock.Watch;
 import dev.restmapper.internal.mock.json.ApiError;
-import dev.restmapper.internal.mock.json.Json;
 import io.fabric8.mockwebserver.http.MockResponse;
 
 /** Replies in the form that fabric8's web server sends. */

@@ -2,8 +2,8 @@ package dev.restmapper.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.support.Crds;
 import dev.restmapper.support.Waits;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.restmapper.testing;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
 

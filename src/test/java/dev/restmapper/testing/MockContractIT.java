@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.BuiltInKinds;
-import dev.restmapper.internal.mock.json.JsonObject;
 import dev.restmapper.mapping.RestMapping;
 import dev.restmapper.support.Clients;
 import dev.restmapper.support.Crds;

@@ -2,7 +2,7 @@ package dev.restmapper.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.support.Crds;
 import dev.restmapper.support.Waits;
 import io.fabric8.kubernetes.api.model.Service;

@@ -2,7 +2,7 @@ package dev.restmapper.testing;
 
 import static dev.restmapper.testing.Api.yaml;
 
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.JsonObject;
 import java.util.List;
 import java.util.Random;
 

@@ -1,7 +1,7 @@
 package dev.restmapper.testing;
 
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;

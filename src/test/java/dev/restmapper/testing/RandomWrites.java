@@ -2,8 +2,8 @@ package dev.restmapper.testing;
 
 import static dev.restmapper.testing.Api.yaml;
 
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.patch.MergePatch;
 import java.util.ArrayList;
 import java.util.Collections;

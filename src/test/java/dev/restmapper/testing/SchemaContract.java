@@ -3,8 +3,8 @@ package dev.restmapper.testing;
 import static dev.restmapper.testing.Api.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.support.Waits;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -3,8 +3,8 @@ package dev.restmapper.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Streams;
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.restmapper.testing;
 import static dev.restmapper.testing.Api.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.JsonObject;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

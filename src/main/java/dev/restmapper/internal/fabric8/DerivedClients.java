@@ -12,10 +12,13 @@ import java.util.List;
 
 /** HTTP clients for our own requests, with the auth, TLS, proxy and interceptors of the user's. */
 public final class DerivedClients {
+  /** The name of the interceptor through which a wrapped client's traffic informs its mapper. */
+  public static final String MAPPER_INTERCEPTOR = "restmapper";
+
   private DerivedClients() {}
 
   /** A client from withRequestConfig has its impersonation in a tag, not in its config. */
-  static RequestConfig requestConfig(KubernetesClient client) {
+  public static RequestConfig requestConfig(KubernetesClient client) {
     RequestConfig tagged =
         client.getHttpClient() instanceof Interceptor.RequestTags tags
             ? tags.getTag(RequestConfig.class)

@@ -2,9 +2,9 @@ package dev.restmapper.internal.mock;
 
 import static com.google.common.base.Strings.emptyToNull;
 
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.json.ApiError;
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
 import dev.restmapper.internal.mock.rbac.Access;
 import dev.restmapper.internal.mock.rbac.Escalation;
 import dev.restmapper.internal.mock.rbac.Roles;

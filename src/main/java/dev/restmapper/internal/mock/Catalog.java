@@ -2,8 +2,8 @@ package dev.restmapper.internal.mock;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.GroupVersionResource;
 import dev.restmapper.mapping.RestMapping;

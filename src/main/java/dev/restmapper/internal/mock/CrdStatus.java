@@ -3,7 +3,7 @@ package dev.restmapper.internal.mock;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.validation.CrdRules;
 import java.util.HashSet;
 import java.util.LinkedHashSet;

@@ -1,8 +1,8 @@
 package dev.restmapper.internal.mock;
 
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.json.ApiError;
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
 import dev.restmapper.internal.mock.schema.ObjectMetaType;
 import dev.restmapper.internal.mock.schema.Pruning;
 import dev.restmapper.internal.mock.schema.Shapes;

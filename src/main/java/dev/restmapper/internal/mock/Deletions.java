@@ -1,7 +1,8 @@
 package dev.restmapper.internal.mock;
 
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
+import dev.restmapper.internal.mock.json.Bodies;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -32,7 +33,7 @@ final class Deletions {
 
   /** An eviction is a delete of its Pod, since no disruption budget has a status here. */
   JsonObject evict(StoredObject pod, ApiRequest request) {
-    JsonObject options = Json.parseObject(request.body()).object("deleteOptions");
+    JsonObject options = Bodies.parseObject(request.body()).object("deleteOptions");
     var unused = delete(pod.type(), pod, options, request.isDryRun());
     return success().with("code", 201);
   }
@@ -70,7 +71,7 @@ final class Deletions {
         ? JsonObject.EMPTY
             .with("propagationPolicy", request.parameter("propagationPolicy"))
             .with("orphanDependents", request.flag("orphanDependents"))
-        : Json.parseObject(request.body());
+        : Bodies.parseObject(request.body());
   }
 
   void delete(StoredObject object, Propagation propagation) {

@@ -1,7 +1,7 @@
 package dev.restmapper.internal.mock;
 
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.json.ApiError;
-import dev.restmapper.internal.mock.json.JsonObject;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 

@@ -2,8 +2,8 @@ package dev.restmapper.internal.mock;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.json.ApiError;
-import dev.restmapper.internal.mock.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -2,8 +2,8 @@ package dev.restmapper.internal.mock;
 
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.apply.Ownership;
-import dev.restmapper.internal.mock.json.JsonObject;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,7 +1,7 @@
 package dev.restmapper.internal.mock;
 
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.json.ApiError;
-import dev.restmapper.internal.mock.json.JsonObject;
 import dev.restmapper.internal.mock.validation.Causes;
 import java.util.UUID;
 import java.util.function.Predicate;

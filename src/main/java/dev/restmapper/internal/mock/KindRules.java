@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableSet;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.json.ApiError;
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
 import dev.restmapper.internal.mock.schema.Defaulting;
 import dev.restmapper.internal.mock.schema.Forms;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;

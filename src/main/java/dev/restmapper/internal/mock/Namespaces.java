@@ -1,7 +1,7 @@
 package dev.restmapper.internal.mock;
 
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import java.util.List;
 import java.util.UUID;
 

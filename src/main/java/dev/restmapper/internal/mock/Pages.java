@@ -2,8 +2,8 @@ package dev.restmapper.internal.mock;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.json.ApiError;
-import dev.restmapper.internal.mock.json.JsonObject;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;

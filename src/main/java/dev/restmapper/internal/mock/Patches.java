@@ -1,8 +1,8 @@
 package dev.restmapper.internal.mock;
 
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.json.ApiError;
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.mock.json.Bodies;
 import dev.restmapper.internal.mock.patch.JsonPatch;
 import dev.restmapper.internal.mock.patch.MergePatch;
 import dev.restmapper.internal.mock.patch.StrategicPatch;
@@ -17,14 +17,14 @@ final class Patches {
   static UnaryOperator<JsonObject> of(ApiRequest request, ResourceType type) {
     String contentType = request.contentType();
     if (contentType.equals("application/json-patch+json")) {
-      return object -> jsonPatch(object, Json.parseList(request.body()), type);
+      return object -> jsonPatch(object, Bodies.parseList(request.body()), type);
     }
     if (contentType.equals("application/merge-patch+json")) {
-      return object -> MergePatch.apply(object, Json.parseObject(request.body()));
+      return object -> MergePatch.apply(object, Bodies.parseObject(request.body()));
     }
     if (contentType.equals("application/strategic-merge-patch+json") && type.builtIn()) {
       return object ->
-          StrategicPatch.apply(object, Json.parseObject(request.body()), type.schema());
+          StrategicPatch.apply(object, Bodies.parseObject(request.body()), type.schema());
     }
     throw new ApiError(
         415, "UnsupportedMediaType", type.name() + " cannot be patched with " + contentType);

@@ -1,6 +1,6 @@
 package dev.restmapper.internal.mock;
 
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.validation.Causes;
 
 /** A client that names a uid or a resourceVersion changes only the object that has it. */

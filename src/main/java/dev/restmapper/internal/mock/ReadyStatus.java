@@ -1,8 +1,8 @@
 package dev.restmapper.internal.mock;
 
 import com.google.common.collect.Maps;
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import java.util.List;
 import java.util.Optional;
 

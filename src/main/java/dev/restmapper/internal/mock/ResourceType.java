@@ -2,8 +2,8 @@ package dev.restmapper.internal.mock;
 
 import static com.google.common.base.Strings.emptyToNull;
 
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.json.ApiError;
-import dev.restmapper.internal.mock.json.JsonObject;
 import dev.restmapper.internal.mock.schema.Defaulting;
 import dev.restmapper.internal.mock.schema.OpenApi;
 import dev.restmapper.internal.mock.schema.Pruning;

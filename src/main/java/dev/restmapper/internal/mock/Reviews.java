@@ -3,7 +3,7 @@ package dev.restmapper.internal.mock;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.stream.Collectors.partitioningBy;
 
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.rbac.Access;
 import dev.restmapper.internal.mock.rbac.Roles;
 import dev.restmapper.internal.mock.rbac.User;

@@ -1,8 +1,8 @@
 package dev.restmapper.internal.mock;
 
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.json.ApiError;
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.mock.json.Bodies;
 import dev.restmapper.internal.wire.ApiPath;
 import dev.restmapper.mapping.GroupVersionResource;
 import java.util.List;
@@ -65,7 +65,7 @@ final class Routing {
           "the server does not allow this method on the requested resource");
     }
     if (Reviews.isOne(type)) {
-      JsonObject review = Json.parseObject(request.body());
+      JsonObject review = Bodies.parseObject(request.body());
       return new ApiReply.Document(
           201, new Reviews(cluster.roles).answer(type, review, request.user()));
     }

@@ -3,7 +3,7 @@ package dev.restmapper.internal.mock;
 import static com.google.common.base.Strings.emptyToNull;
 
 import com.google.common.base.Splitter;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.json.LabelSelectors;
 import java.util.List;
 

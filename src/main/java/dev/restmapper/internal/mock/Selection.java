@@ -1,6 +1,6 @@
 package dev.restmapper.internal.mock;
 
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.json.LabelSelectors;
 import java.util.List;
 import java.util.function.Predicate;

@@ -1,6 +1,6 @@
 package dev.restmapper.internal.mock;
 
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.JsonObject;
 import java.util.List;
 
 /** An object, and the type through which it was last written. */

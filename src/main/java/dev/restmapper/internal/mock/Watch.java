@@ -2,9 +2,9 @@ package dev.restmapper.internal.mock;
 
 import static java.util.Comparator.comparingLong;
 
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.json.ApiError;
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.restmapper.internal.mock;
 
 import com.google.common.collect.ImmutableSet;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.apply.Ownership;
-import dev.restmapper.internal.mock.json.JsonObject;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,9 +1,9 @@
 package dev.restmapper.internal.mock;
 
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.apply.Ownership;
 import dev.restmapper.internal.mock.json.ApiError;
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.mock.json.Bodies;
 import dev.restmapper.internal.mock.schema.Forms;
 import dev.restmapper.internal.mock.validation.Causes;
 import java.util.List;
@@ -41,7 +41,7 @@ final class Write {
   }
 
   ApiReply.Document create() {
-    JsonObject sent = decoding.decode(Json.parseObject(request.body()));
+    JsonObject sent = decoding.decode(Bodies.parseObject(request.body()));
     String name = identity.nameFor(sent, taken -> !live(taken).isEmpty());
     JsonObject object = replaced(JsonObject.EMPTY, identity.stamp(sent, name));
     if (Preconditions.hasVersion(sent) && !request.isDryRun()) {
@@ -55,7 +55,7 @@ final class Write {
   }
 
   ApiReply.Document update(String name) {
-    JsonObject sent = decoding.decode(Json.parseObject(request.body()));
+    JsonObject sent = decoding.decode(Bodies.parseObject(request.body()));
     return replace(identity.stamp(sent, name), target(name, KindTraits.isCreatedByPut(type)));
   }
 
@@ -90,7 +90,7 @@ final class Write {
           "",
           causes -> causes.required("fieldManager", "is required for apply patch"));
     }
-    JsonObject body = Json.parseObject(request.body());
+    JsonObject body = Bodies.parseObject(request.body());
     if (body.text("apiVersion").isEmpty() || body.text("kind").isEmpty()) {
       throw ApiError.badRequest("an applied object must have apiVersion and kind");
     }

@@ -1,5 +1,6 @@
 package dev.restmapper.internal.watch;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.net.PercentEscaper;
 import com.google.common.net.UrlEscapers;
 import dev.restmapper.internal.wire.StreamTransport.Request;
@@ -29,6 +30,17 @@ public record Selection(
 
   /** An API server's own rule for the name of any object. */
   private static final Pattern NAME = Pattern.compile("(?!\\.\\.?\\z)[^/%]+");
+
+  private static final CharMatcher DNS_LABEL =
+      CharMatcher.anyOf("abcdefghijklmnopqrstuvwxyz0123456789-").precomputed();
+
+  public static boolean isNamespace(String namespace) {
+    return !namespace.isEmpty()
+        && namespace.length() <= 63
+        && DNS_LABEL.matchesAllOf(namespace)
+        && !namespace.startsWith("-")
+        && !namespace.endsWith("-");
+  }
 
   public static boolean isName(String name) {
     return NAME.matcher(name).matches();
@@ -85,7 +97,8 @@ public record Selection(
     return new Request(path(), query, accept, watchTime);
   }
 
-  private String path() {
+  /** The encoded path of the collection. */
+  public String path() {
     return Stream.of(
             resource.group().isEmpty() ? "api" : "apis",
             resource.group(),

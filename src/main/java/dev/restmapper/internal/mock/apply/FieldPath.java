@@ -3,8 +3,9 @@ package dev.restmapper.internal.mock.apply;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
+import dev.restmapper.internal.mock.json.Bodies;
 import dev.restmapper.internal.mock.schema.Schema;
 import java.util.stream.Stream;
 
@@ -59,7 +60,7 @@ record FieldPath(ImmutableList<String> steps) {
     if (!step.startsWith("k:")) {
       return step.startsWith("f:") ? "." + text : "[=" + text + "]";
     }
-    JsonObject key = Json.parseObject(text);
+    JsonObject key = Bodies.parseObject(text);
     return key.entrySet().stream()
         .map(field -> field.getKey() + "=" + Json.write(field.getValue()))
         .collect(joining(",", "[", "]"));

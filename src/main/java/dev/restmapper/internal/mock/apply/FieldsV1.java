@@ -3,8 +3,8 @@ package dev.restmapper.internal.mock.apply;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.Map;

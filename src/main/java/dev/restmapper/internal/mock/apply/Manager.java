@@ -1,6 +1,6 @@
 package dev.restmapper.internal.mock.apply;
 
-import dev.restmapper.internal.mock.json.Json;
+import dev.restmapper.internal.json.Json;
 
 /**
  * Who owns fields. One name is several managers if it writes in several ways.

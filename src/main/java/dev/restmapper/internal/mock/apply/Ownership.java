@@ -3,8 +3,8 @@ package dev.restmapper.internal.mock.apply;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Sets;
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.schema.Forms;
 import dev.restmapper.internal.mock.schema.Schema;
 import java.util.Set;

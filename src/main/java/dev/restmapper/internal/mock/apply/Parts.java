@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.schema.Schema;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,5 +1,6 @@
 package dev.restmapper.internal.mock.json;
 
+import dev.restmapper.internal.json.JsonObject;
 import java.util.List;
 import java.util.Map;
 

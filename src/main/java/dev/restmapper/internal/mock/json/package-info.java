@@ -1,4 +1,4 @@
-/** Immutable JSON values, label selectors and error replies, for the mock server. Not API. */
+/** Request bodies, label selectors and error replies, for the mock server. Not API. */
 @NullMarked
 package dev.restmapper.internal.mock.json;
 

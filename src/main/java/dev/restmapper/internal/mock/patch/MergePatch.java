@@ -1,7 +1,7 @@
 package dev.restmapper.internal.mock.patch;
 
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import java.util.List;
 
 /** A JSON merge patch (RFC 7386): objects merge, null removes, and anything else replaces. */

@@ -1,8 +1,8 @@
 package dev.restmapper.internal.mock.patch;
 
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.json.ApiError;
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
 import dev.restmapper.internal.mock.schema.Schema;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.restmapper.internal.mock.rbac;
 
 import com.google.common.collect.Lists;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.json.ApiError;
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
 import java.util.List;
 import java.util.stream.Stream;
 

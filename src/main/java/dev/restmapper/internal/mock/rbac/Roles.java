@@ -1,8 +1,8 @@
 package dev.restmapper.internal.mock.rbac;
 
 import com.google.common.base.Suppliers;
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.json.LabelSelectors;
 import java.util.HashSet;
 import java.util.List;

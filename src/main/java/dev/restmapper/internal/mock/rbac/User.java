@@ -2,7 +2,7 @@ package dev.restmapper.internal.mock.rbac;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.JsonObject;
 import java.util.List;
 
 /** Whom a request is from. */

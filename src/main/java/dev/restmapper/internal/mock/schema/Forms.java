@@ -1,7 +1,7 @@
 package dev.restmapper.internal.mock.schema;
 
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import java.util.function.BiFunction;
 
 /** Rewrites an object into the forms in which a server stores and compares it. */

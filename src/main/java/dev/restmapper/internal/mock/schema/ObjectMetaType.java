@@ -1,6 +1,6 @@
 package dev.restmapper.internal.mock.schema;
 
-import dev.restmapper.internal.mock.json.Json;
+import dev.restmapper.internal.json.Json;
 
 /** The fields of {@code metadata} and their types, which no CRD declares. */
 public final class ObjectMetaType {

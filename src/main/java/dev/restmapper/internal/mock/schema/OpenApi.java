@@ -1,7 +1,7 @@
 package dev.restmapper.internal.mock.schema;
 
 import com.google.common.collect.ImmutableSet;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.JsonObject;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

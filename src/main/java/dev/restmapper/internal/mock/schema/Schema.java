@@ -1,8 +1,8 @@
 package dev.restmapper.internal.mock.schema;
 
 import com.google.common.base.Suppliers;
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.mapping.GroupVersionKind;
 import java.util.List;
 import java.util.function.Supplier;

@@ -3,9 +3,9 @@ package dev.restmapper.internal.mock.validation;
 import static com.google.common.base.Strings.emptyToNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.json.ApiError;
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
 import dev.restmapper.mapping.GroupKind;
 import java.util.Collection;
 import java.util.LinkedHashSet;

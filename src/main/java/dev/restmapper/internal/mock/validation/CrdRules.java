@@ -1,7 +1,7 @@
 package dev.restmapper.internal.mock.validation;
 
 import com.google.common.base.Ascii;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.JsonObject;
 import java.util.List;
 
 /** What a server requires of a CRD. */

@@ -1,7 +1,7 @@
 package dev.restmapper.internal.mock.validation;
 
-import dev.restmapper.internal.mock.json.Json;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.Json;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.schema.OpenApi;
 import java.util.HashSet;
 import java.util.List;

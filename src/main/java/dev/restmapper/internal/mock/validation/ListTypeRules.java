@@ -1,6 +1,6 @@
 package dev.restmapper.internal.mock.validation;
 
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.mock.schema.OpenApi;
 import java.util.List;
 

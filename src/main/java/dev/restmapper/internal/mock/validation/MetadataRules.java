@@ -2,7 +2,7 @@ package dev.restmapper.internal.mock.validation;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Utf8;
-import dev.restmapper.internal.mock.json.JsonObject;
+import dev.restmapper.internal.json.JsonObject;
 import java.util.List;
 
 /** What a server requires of the metadata of any object. */

@@ -1,11 +1,11 @@
-package dev.restmapper.client;
+package dev.restmapper.internal.manifest;
 
 import static com.google.common.base.Strings.nullToEmpty;
 import static java.util.stream.Collectors.joining;
 
-import dev.restmapper.internal.manifest.Faults;
 import dev.restmapper.internal.text.Text;
 import dev.restmapper.internal.wire.GroupVersion;
+import dev.restmapper.internal.wire.StoredCrd;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.NoKindMatchException;
@@ -27,12 +27,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The items of a list, and how they depend on each other. It knows nothing of any server. */
-final class Manifest {
+public final class Manifest {
   /**
    * What an item is to the others. Items are written in the order of these roles, and deleted in
    * the reverse order.
    */
-  enum Role {
+  public enum Role {
     /** A CRD whose kind another item has. */
     DEFINITION,
     /** A Namespace that another item is in. */
@@ -40,9 +40,9 @@ final class Manifest {
     PLAIN
   }
 
-  private static final GroupKind CRD =
+  public static final GroupKind CRD =
       new GroupKind("apiextensions.k8s.io", "CustomResourceDefinition");
-  private static final GroupKind NAMESPACE = new GroupKind("", "Namespace");
+  public static final GroupKind NAMESPACE = new GroupKind("", "Namespace");
 
   private final List<HasMetadata> items;
   private final Map<Integer, DeclaredCrd> crdsByIndex = new LinkedHashMap<>();
@@ -51,7 +51,7 @@ final class Manifest {
   private final Set<String> usedNamespaces = new HashSet<>();
 
   /** Takes the items, and the namespace that the operation gives to those which name none. */
-  Manifest(
+  public Manifest(
       List<HasMetadata> items, @Nullable String namespace, KubernetesSerialization serialization) {
     this.items = items;
     usedNamespaces.add(nullToEmpty(namespace));
@@ -68,11 +68,11 @@ final class Manifest {
   }
 
   /** The kind as the item spells it, even if that is malformed. */
-  static GroupVersionKind kindOf(HasMetadata item) {
+  public static GroupVersionKind kindOf(HasMetadata item) {
     return kindOf(item.getApiVersion(), item.getKind());
   }
 
-  static GroupVersionKind kindOf(@Nullable String apiVersion, @Nullable String kind) {
+  public static GroupVersionKind kindOf(@Nullable String apiVersion, @Nullable String kind) {
     GroupVersion where = GroupVersion.parse(nullToEmpty(apiVersion));
     return new GroupVersionKind(where.group(), where.version(), nullToEmpty(kind));
   }
@@ -82,38 +82,53 @@ final class Manifest {
     return item.getMetadata() == null ? "" : nullToEmpty(item.getMetadata().getName());
   }
 
-  static boolean isTerminating(@Nullable HasMetadata object) {
+  public static boolean isTerminating(@Nullable HasMetadata object) {
     return object != null && object.getMetadata() != null && object.isMarkedForDeletion();
   }
 
   /** Names an item for a message. */
-  String describe(int index) {
+  public String describe(int index) {
     HasMetadata item = items.get(index);
     String namespace = nullToEmpty(KubernetesResourceUtil.getNamespace(item));
     String name = namespace.isEmpty() ? nameOf(item) : namespace + "/" + nameOf(item);
     return Text.oneLine("item %s (%s)".formatted(index + 1, (kindOf(item) + " " + name).strip()));
   }
 
-  boolean isCrd(int index) {
+  public boolean isCrd(int index) {
     return crdsByIndex.containsKey(index);
   }
 
-  List<HasMetadata> items() {
+  public List<HasMetadata> items() {
     return items;
   }
 
   /** How a CRD in this list would serve the item, if one would. */
-  Optional<RestMapping> definitionOf(HasMetadata item) {
+  public Optional<RestMapping> definitionOf(HasMetadata item) {
     return Optional.ofNullable(defined.get(kindOf(item)));
   }
 
+  /**
+   * Says so if the list's own CRD for an item cannot serve it, because the kind is served by
+   * another CRD. This needs no right to read CRDs, and also holds for a dry run, which writes none.
+   */
+  public Optional<String> whyTaken(HasMetadata item, RestMapping served) {
+    return definitionOf(item)
+        .filter(defined -> !served.gvr().resource().equals(defined.gvr().resource()))
+        .map(
+            defined ->
+                Text.oneLine(
+                    "The CRD %s in this list cannot serve %s, because the CRD %s has that kind."
+                        .formatted(
+                            StoredCrd.nameOf(defined), defined.gvk(), StoredCrd.nameOf(served))));
+  }
+
   /** What the item at an index would serve, if it is a CRD. */
-  List<RestMapping> servedBy(int index) {
+  public List<RestMapping> servedBy(int index) {
     DeclaredCrd crd = crdsByIndex.get(index);
     return crd == null ? List.of() : crd.served();
   }
 
-  Role roleOf(int index) {
+  public Role roleOf(int index) {
     DeclaredCrd crd = crdsByIndex.get(index);
     if (crd != null && usedKinds.contains(crd.kind())) {
       return Role.DEFINITION;
@@ -125,7 +140,7 @@ final class Manifest {
   }
 
   /** The indexes of the items, by role and then in the list's order. */
-  List<Integer> order(Comparator<Role> roles) {
+  public List<Integer> order(Comparator<Role> roles) {
     return IntStream.range(0, items.size())
         .boxed()
         .sorted(Comparator.comparing(this::roleOf, roles))
@@ -136,7 +151,7 @@ final class Manifest {
    * Throws if an item lacks a name that it needs. Given no name, fabric8 would delete every object
    * of the item's kind.
    */
-  void checkNames(Predicate<HasMetadata> needsOne) {
+  public void checkNames(Predicate<HasMetadata> needsOne) {
     Faults faults = new Faults();
     for (int i = 0; i < items.size(); i++) {
       HasMetadata item = items.get(i);
@@ -148,7 +163,7 @@ final class Manifest {
   }
 
   /** Adds what this list knows to a miss. The mapper's hint knows only the server. */
-  NoMatchException explain(NoMatchException miss, HasMetadata item) {
+  public NoMatchException explain(NoMatchException miss, HasMetadata item) {
     GroupVersionKind wanted = kindOf(item);
     List<DeclaredCrd> near =
         crdsByIndex.values().stream()

@@ -1,4 +1,4 @@
-package dev.restmapper.client;
+package dev.restmapper.internal.manifest;
 
 import static com.google.common.base.Strings.nullToEmpty;
 
@@ -17,9 +17,9 @@ import java.util.List;
  * @param kind the kind, with {@code ""} for a part that the CRD leaves out
  * @param fault why it can serve nothing; empty if it can
  */
-record DeclaredCrd(GroupKind kind, List<RestMapping> served, String fault) {
+public record DeclaredCrd(GroupKind kind, List<RestMapping> served, String fault) {
   /** Reads a CRD of any class, or as a map. */
-  static DeclaredCrd of(Object given, KubernetesSerialization serialization) {
+  public static DeclaredCrd of(Object given, KubernetesSerialization serialization) {
     GroupKind kind = new GroupKind("", "");
     try {
       CustomResourceDefinition crd =

@@ -1,10 +1,9 @@
-package dev.restmapper.internal.mock.json;
+package dev.restmapper.internal.json;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.io.Resources;
 import com.google.common.math.DoubleMath;
@@ -39,12 +38,13 @@ public final class Json {
 
   private Json() {}
 
-  /** Parses an object, from JSON or YAML. Anything else is a bad request. */
+  /** Parses JSON or YAML, and throws if its top is not a Map or a List as asked for. */
+  public static Object parse(String text, Class<?> type) {
+    return of(CODEC.unmarshal(text, type));
+  }
+
   public static JsonObject parseObject(String text) {
-    if (parse(text, Map.class) instanceof JsonObject object) {
-      return object;
-    }
-    throw ApiError.badRequest("the body is not an object");
+    return asObject(parse(text, Map.class));
   }
 
   /** Parses a file of this jar that lies beside a class. */
@@ -53,23 +53,6 @@ public final class Json {
       return parseObject(Resources.toString(Resources.getResource(beside, name), UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
-    }
-  }
-
-  /** Parses a list. Anything else is a bad request. */
-  public static List<?> parseList(String text) {
-    if (parse(text, List.class) instanceof List<?> list) {
-      return list;
-    }
-    throw ApiError.badRequest("the body is not a list");
-  }
-
-  private static Object parse(String text, Class<?> type) {
-    try {
-      return of(CODEC.unmarshal(text, type));
-    } catch (RuntimeException e) {
-      throw ApiError.badRequest(
-          "the body cannot be parsed: " + Throwables.getRootCause(e).getMessage());
     }
   }
 

@@ -1,4 +1,4 @@
-package dev.restmapper.internal.mock.json;
+package dev.restmapper.internal.json;
 
 import com.google.common.collect.ForwardingMap;
 import com.google.common.collect.ImmutableMap;
