@@ -197,6 +197,8 @@ public final class DiscoveryMockServer extends KubernetesMockServer implements A
     NamedContext context = config.getCurrentContext();
     context.setName(MockContexts.OURS);
     config.setContexts(List.of(context));
+    // fabric8's token is "secret", which would be blanked out of every error about Secrets.
+    config.setOauthToken("token-of-the-mock");
     return config;
   }
 
