@@ -69,7 +69,9 @@ public final class KubeApiServer implements BeforeAllCallback, AfterAllCallback,
   @Override
   public void beforeAll(ExtensionContext context) throws Exception {
     assumeTrue(!ASSETS.isEmpty(), "KUBEBUILDER_ASSETS is not set; scripts/test sets it");
-    start();
+    if (!isNested(context)) {
+      start();
+    }
   }
 
   public void start() throws IOException, GeneralSecurityException {
@@ -392,7 +394,14 @@ public final class KubeApiServer implements BeforeAllCallback, AfterAllCallback,
 
   @Override
   public void afterAll(ExtensionContext context) throws IOException {
-    close();
+    if (!isNested(context)) {
+      close();
+    }
+  }
+
+  /** A nested test class shares the server of the class around it. */
+  private static boolean isNested(ExtensionContext context) {
+    return context.getParent().flatMap(ExtensionContext::getTestClass).isPresent();
   }
 
   @Override

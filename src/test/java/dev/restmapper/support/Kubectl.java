@@ -43,7 +43,9 @@ public final class Kubectl {
     List<String> all = new ArrayList<>(command);
     all.addAll(List.of(args));
     try {
-      Process kubectl = new ProcessBuilder(all).redirectErrorStream(true).start();
+      ProcessBuilder builder = new ProcessBuilder(all).redirectErrorStream(true);
+      builder.environment().put("KUBECTL_APPLYSET", "true");
+      Process kubectl = builder.start();
       try (OutputStream in = kubectl.getOutputStream()) {
         in.write(input);
       }

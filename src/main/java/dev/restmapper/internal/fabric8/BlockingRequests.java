@@ -11,7 +11,6 @@ import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
@@ -122,13 +121,14 @@ public final class BlockingRequests {
     if (body != null) {
       request.method(body.method(), body.contentType(), body.text());
     }
-    CompletableFuture<HttpResponse<String>> reply = http.sendAsync(request.build(), String.class);
     try {
-      return new Answer(action, reply.get(timeoutNanos, NANOSECONDS));
+      // An interceptor, such as one that asks for a token, may throw before there is a future.
+      return new Answer(
+          action, http.sendAsync(request.build(), String.class).get(timeoutNanos, NANOSECONDS));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new KubernetesClientException("Cannot " + action + ": interrupted", e);
-    } catch (ExecutionException | TimeoutException e) {
+    } catch (ExecutionException | TimeoutException | RuntimeException e) {
       throw new KubernetesClientException(
           "Cannot " + action + ": " + StreamFailure.ofClientError(e).describe(), e);
     }
