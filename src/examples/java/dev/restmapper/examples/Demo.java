@@ -21,7 +21,10 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.IntStream;
 
-/** Run by {@code scripts/demo}: a tour on the mock, a check of files, or a look at a cluster. */
+/**
+ * Run by {@code scripts/demo}: a tour on the mock, a check or an apply of files, or a look at a
+ * cluster.
+ */
 public final class Demo {
   private static final String USAGE =
       """
@@ -31,6 +34,10 @@ public final class Demo {
         scripts/demo --kubernetes-version VERSION FILE-OR-FOLDER...
             Checks manifests, with no cluster. The exit status is 0 if every object is served,
             1 if some are not, and 2 if a file could not be checked.
+        scripts/demo [--kubeconfig FILE] --apply [--plan] [--set NAME] FILE-OR-FOLDER...
+            Applies manifests as one set, and deletes what an earlier run applied to that set and
+            they no longer have. The set is restmapper-demo unless you name one. --plan only shows
+            what would happen. With no kubeconfig it runs on a new mock API server.
         scripts/demo --kubeconfig FILE [NAME...]
             Lists a cluster's resources, or resolves names such as po and deploy.apps.
         scripts/demo --kubeconfig FILE --overview [NAMESPACE...]
@@ -60,12 +67,23 @@ public final class Demo {
       tour(out);
       return 0;
     }
+    if (args.contains("--help")) {
+      err.print(USAGE);
+      return 0;
+    }
     if (args.size() > 2 && args.get(0).equals("--kubernetes-version")) {
       return ManifestCheck.run(args.get(1), args.subList(2, args.size()), out, err);
     }
+    if (ApplyCommand.isAskedFor(args) && !args.contains("--kubeconfig")) {
+      try (DiscoveryMockServer server = DiscoveryMockServer.started();
+          KubernetesClient client = server.createClient()) {
+        out.println("There is no --kubeconfig, so this runs on a new mock API server.");
+        return ApplyCommand.run(client, args, out, err);
+      }
+    }
     if (args.size() < 2 || !args.get(0).equals("--kubeconfig")) {
       err.print(USAGE);
-      return args.contains("--help") ? 0 : 2;
+      return 2;
     }
     Config config;
     try {
@@ -75,7 +93,11 @@ public final class Demo {
       return 2;
     }
     try (KubernetesClient client = new KubernetesClientBuilder().withConfig(config).build()) {
-      return look(client, args.subList(2, args.size()), out, err) ? 0 : 1;
+      List<String> rest = args.subList(2, args.size());
+      if (ApplyCommand.isAskedFor(rest)) {
+        return ApplyCommand.run(client, rest, out, err);
+      }
+      return look(client, rest, out, err) ? 0 : 1;
     } catch (KubernetesClientException | IllegalArgumentException e) {
       err.println(e.getMessage());
       return 1;

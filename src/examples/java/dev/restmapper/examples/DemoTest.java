@@ -15,6 +15,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class DemoTest {
+  static final String SHOP = "src/examples/resources/shop.yaml";
+
   record Run(int status, String out, String err) {}
 
   static Run run(String... args) throws InterruptedException {
@@ -34,6 +36,41 @@ class DemoTest {
             "Widget -> widgets",
             "1,000 misses cost",
             "removed [example.com/v1 Widget");
+  }
+
+  @Test
+  void anApplyShowsItsProgressAndThenTheTable() throws InterruptedException {
+    Run run = run("--apply", SHOP);
+    assertThat(run.out())
+        .containsSubsequence(
+            "mock API server",
+            "CREATED Namespace shop-front",
+            "CREATED Widget.example.com shop-front/blue",
+            "ACTION ",
+            "blue",
+            "shop-back");
+    assertThat(run.status()).isZero();
+    assertThat(run("--apply", SHOP, "--plan").out()).contains("Planning", "Not checked");
+  }
+
+  @Test
+  void anApplyThatFailsSaysSoInItsStatus() throws InterruptedException {
+    Run failed = run("--apply", SHOP, "src/examples/resources/old-app.yaml");
+    assertThat(failed.out()).contains("FAILED", "CREATED", "ACTION ");
+    assertThat(failed.status()).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "none.yaml, Cannot read none.yaml",
+    "--pan, Unknown option --pan",
+    "--set, needs a name"
+  })
+  void aBadArgumentAppliesNothing(String argument, String error) throws InterruptedException {
+    Run run = run("--apply", SHOP, argument);
+    assertThat(run.out()).doesNotContain("CREATED");
+    assertThat(run.err()).contains(error);
+    assertThat(run.status()).isEqualTo(2);
   }
 
   @ParameterizedTest

@@ -12,6 +12,8 @@ import dev.restmapper.support.Waits;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.Operator;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,6 +22,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.provider.Arguments;
 
 class ExamplesIT {
@@ -89,6 +92,26 @@ class ExamplesIT {
         operator.stop();
       }
     }
+  }
+
+  @Test
+  void theDemoAppliesAndPrunesOnARealServer(@TempDir Path folder) throws Exception {
+    String config = server.kubeconfig("admin").toString();
+    Path extra =
+        Files.writeString(
+            folder.resolve("extra.yaml"), "apiVersion: v1\nkind: Secret\nmetadata: {name: extra}");
+    assertThat(
+            DemoTest.run("--kubeconfig", config, "--apply", DemoTest.SHOP, extra.toString())
+                .status())
+        .isZero();
+    var secret = server.admin().secrets().withName("extra");
+
+    assertThat(DemoTest.run("--kubeconfig", config, "--plan", "--apply", DemoTest.SHOP).out())
+        .contains("PRUNED");
+    assertThat(secret.get()).isNotNull();
+    assertThat(DemoTest.run("--kubeconfig", config, "--apply", DemoTest.SHOP).out())
+        .contains("PRUNED");
+    assertThat(secret.get()).isNull();
   }
 
   @Test

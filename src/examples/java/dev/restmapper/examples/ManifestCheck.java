@@ -14,7 +14,6 @@ import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesResourceUtil;
-import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,15 +22,12 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Checks manifests against a release of Kubernetes and their own CRDs, with no cluster. */
 final class ManifestCheck {
   private static final int ALL_SERVED = 0;
   private static final int SOME_NOT_SERVED = 1;
   private static final int CANNOT_CHECK = 2;
-  private static final Pattern MANIFEST = Pattern.compile("(?is).*\\.(yaml|yml|json)");
 
   private record Item(String file, HasMetadata object) {
     String name() {
@@ -51,7 +47,7 @@ final class ManifestCheck {
       DiscoverySnapshot builtIn = Snapshots.builtIn(version);
       ManifestCheck check = new ManifestCheck();
       try (KubernetesClient parser = parser()) {
-        paths.forEach(path -> check.readAll(path, parser));
+        ManifestFiles.in(paths).forEach(file -> check.read(file, parser));
       }
       check.unusableFiles.forEach(fault -> err.println(Table.oneLine(fault)));
       if (check.items.isEmpty()) {
@@ -71,21 +67,6 @@ final class ManifestCheck {
   private static KubernetesClient parser() {
     Config nowhere = new ConfigBuilder(Config.empty()).withMasterUrl("http://127.0.0.1:1").build();
     return MappedKubernetesClient.wrap(new KubernetesClientBuilder().withConfig(nowhere).build());
-  }
-
-  /** A folder stands for the YAML and JSON files in it and below it, apart from hidden ones. */
-  private void readAll(String path, KubernetesClient parser) {
-    File[] children =
-        new File(path)
-            .listFiles(
-                file ->
-                    !file.isHidden()
-                        && (file.isDirectory() || MANIFEST.matcher(file.getName()).matches()));
-    if (children == null) {
-      read(path, parser);
-    } else {
-      Stream.of(children).sorted().forEach(child -> readAll(child.getPath(), parser));
-    }
   }
 
   private void read(String file, KubernetesClient parser) {
