@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.restmapper.support.Crds;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.KubernetesClientTimeoutException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -109,6 +111,26 @@ abstract class WaitingContract extends OnAServer {
         .hasMessageContaining("/w is TERMINATING");
     traffic.before(WATCH, () -> patch(widget("w"), "{'metadata': {'finalizers': null}}"));
     set.awaitReady(LONG);
+  }
+
+  @Test
+  void aDefaultInTheCrdMakesAnObjectWaitForItsController() {
+    JSONSchemaProps status =
+        admin
+            .getKubernetesSerialization()
+            .unmarshal(
+                "type: object\nproperties: {observedGeneration: {type: integer}}\ndefault: {observedGeneration: -1}",
+                JSONSchemaProps.class);
+    crd.getSpec()
+        .getVersions()
+        .get(0)
+        .getSchema()
+        .getOpenAPIV3Schema()
+        .setProperties(Map.of("status", status));
+    apply(crd, widget("w"));
+    assertThatThrownBy(() -> set.awaitReady(Duration.ZERO)).hasMessageContaining("seen -1");
+    patchStatus(widget("w"), "{'observedGeneration': 1}");
+    set.awaitReady(Duration.ZERO);
   }
 
   @Test
