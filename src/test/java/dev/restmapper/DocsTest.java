@@ -22,7 +22,7 @@ class DocsTest {
   private static final String FRAME =
       """
       import static org.junit.jupiter.api.Assertions.*;
-      import dev.restmapper.*; import dev.restmapper.cache.*; import dev.restmapper.client.*;
+      import dev.restmapper.*; import dev.restmapper.apply.*; import dev.restmapper.cache.*; import dev.restmapper.client.*;
       import dev.restmapper.examples.*; import dev.restmapper.josdk.*; import dev.restmapper.mapping.*;
       import dev.restmapper.micrometer.*; import dev.restmapper.testing.*;
       import io.fabric8.kubernetes.api.model.GenericKubernetesResource; import io.fabric8.kubernetes.api.model.Pod;
@@ -99,7 +99,7 @@ class DocsTest {
         Files.readAllLines(Path.of("docs/promises.md")).stream()
             .filter(line -> line.matches("\\| \\d+ \\|.*"))
             .toList();
-    assertThat(promises).hasSize(11);
+    assertThat(promises).hasSize(12);
     for (String promise : promises) {
       var tests =
           Pattern.compile("`(\\w+(?:Test|IT))\\.(\\w+)`").matcher(promise).results().toList();

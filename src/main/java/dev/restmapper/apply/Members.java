@@ -47,6 +47,8 @@ final class Members {
    * Lists places of the record. One whose kind is proven absent, or has another scope, is empty.
    */
   List<Listing> in(List<Place> places) {
+    call.inParallel(places, this::in);
+    // One place's 404 may have corrected its kind's scope for another. No list is sent twice.
     return call.inParallel(places, this::in);
   }
 

@@ -128,6 +128,20 @@ abstract class PruningContract extends OnAServer {
     assertThat(actions(set.delete())).containsExactly("PRUNED w");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aMemberIsPrunedThoughOurMapperStillHasItsKindsOldScope(boolean namespaced) {
+    CustomResourceDefinition before = Crds.of(group, "Widget", "widgets", !namespaced, "v1");
+    Crds.install(admin, before);
+    apply(widget("w"));
+    Crds.uninstall(admin, before);
+    Crds.install(admin, Crds.of(group, "Widget", "widgets", namespaced, "v1"));
+    elsewhere().apply(List.of(widget("w")));
+
+    assertThat(actions(apply(configMap("a")))).containsExactly("CREATED a", "PRUNED w");
+    assertThat(recorded(KINDS)).isEqualTo("ConfigMap");
+  }
+
   @Test
   void namespacesAndCrdsAreKeptUntilTheBuilderSaysOtherwise() {
     apply(configMap("a"), crd, widget("w"), namespace(away), secret(away, "s"));
