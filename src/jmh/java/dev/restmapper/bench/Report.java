@@ -54,6 +54,9 @@ public final class Report {
     if (wanted.test("manifest")) {
       report.lines.addAll(FirstWrite.measure());
     }
+    if (wanted.test("apply-server")) {
+      report.lines.addAll(ApplyRatios.measure());
+    }
     report.lines.add("");
     if (wanted.test("operator")) {
       report.lines.addAll(OperatorStart.measure());

@@ -10,7 +10,6 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ImmutableSortedSet;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
 import com.google.common.io.BaseEncoding;
@@ -90,7 +89,7 @@ record SetRecord(String home, Set<GroupKind> kinds, Set<String> namespaces) {
     checkArgument(
         text.matches("[^\\s/]+"), "\"%s\" is not of the form Kind.group", Text.oneLine(text));
     List<String> parts = Splitter.on('.').limit(2).splitToList(text);
-    return KindNames.check(new GroupKind(Iterables.get(parts, 1, ""), parts.get(0)));
+    return KindNames.check(new GroupKind(parts.size() == 2 ? parts.get(1) : "", parts.get(0)));
   }
 
   private static String parseNamespace(String text) {

@@ -38,7 +38,7 @@ final class Traffic implements Interceptor {
     String text = describe(request);
     requests.add(text);
     beforeEach.accept(text);
-    for (Step step : steps) {
+    for (Step step : List.copyOf(steps)) {
       if (text.matches(step.pattern()) && steps.remove(step)) {
         step.action().run();
       }
