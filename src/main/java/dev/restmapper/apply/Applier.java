@@ -41,6 +41,7 @@ final class Applier {
   }
 
   void run() {
+    parent.checkTakesMembers();
     for (List<Entry> stage : items.stages()) {
       List<Target> targets = record(survey(stage));
       // Even a write that seems to fail may be stored.

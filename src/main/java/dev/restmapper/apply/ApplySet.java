@@ -146,7 +146,8 @@ public final class ApplySet {
    * is being deleted now is waited for until it has gone. An error names each member that is not
    * ready, and why.
    *
-   * @param timeout the longest wait; zero to look just once
+   * @param timeout the longest wait, though the first lists always get the client's request
+   *     timeout; zero to look just once
    * @throws KubernetesClientTimeoutException if the time is up first
    * @throws KubernetesClientException as soon as a member has failed, or its kind cannot be listed
    *     or may not be watched

@@ -3,7 +3,6 @@ package dev.restmapper.apply;
 import static com.google.common.base.Strings.emptyToNull;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableList;
 import dev.restmapper.apply.ApplyResult.Action;
 import dev.restmapper.apply.ApplyResult.Item;
 import dev.restmapper.apply.Items.Entry;
@@ -11,13 +10,17 @@ import dev.restmapper.apply.Survey.Target;
 import dev.restmapper.internal.fabric8.BlockingRequests.Answer;
 import dev.restmapper.internal.json.JsonObject;
 import dev.restmapper.internal.manifest.Manifest;
+import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Applies one item, and judges what that did. It runs on several threads. */
@@ -26,6 +29,8 @@ final class ItemWriter {
   private static final Duration MAX_SCHEMA_LAG = Duration.ofSeconds(2);
 
   private static final Duration SCHEMA_RETRY = Duration.ofMillis(250);
+
+  private static final GroupKind SECRET = new GroupKind("", "Secret");
 
   private record Done(Action action, long nanoTime) {}
 
@@ -104,7 +109,15 @@ final class ItemWriter {
     }
     return answer.isSuccess()
         ? judge(target, ObjectApi.objectIn(answer, mapping), answer.warnings())
-        : withNoObject(target, Action.FAILED, answer.warnings(), answer.failure().describe());
+        : withNoObject(target, Action.FAILED, answer.warnings(), reasonFor(target, answer));
+  }
+
+  /** A server quotes a value of the wrong type, and a Secret's must not reach a log. */
+  private static String reasonFor(Target target, Answer refusal) {
+    String reason = refusal.failure().describe();
+    return target.ref().kind().equals(SECRET)
+        ? reason.replaceFirst(", got .*(?= \\(HTTP \\d+\\)$)", "")
+        : reason;
   }
 
   private boolean schemaMayLag(Entry entry) {
@@ -157,17 +170,27 @@ final class ItemWriter {
             && (!call.options().pruneNamespacesAndCrds() || parent.isHeldBy(ref));
     return parent
         .ownerReferenceFor(ref)
-        .filter(owner -> call.options().ownedByParent() && !wouldBeKept)
-        .map(owner -> withOwner(json, owner))
+        .map(owner -> withOwners(json, owner, call.options().ownedByParent() && !wouldBeKept))
         .orElse(json);
   }
 
-  /** The item's own reference to the parent stays as it is, since it may name it as controller. */
-  private static JsonObject withOwner(JsonObject json, JsonObject owner) {
-    List<JsonObject> owners = json.objects("metadata", "ownerReferences");
-    return owners.stream().anyMatch(other -> other.text("uid").equals(owner.text("uid")))
-        ? json
-        : json.withMeta(
-            "ownerReferences", ImmutableList.builder().addAll(owners).add(owner).build());
+  /**
+   * A saved object may name an earlier parent, and Kubernetes would delete it for that. The item's
+   * own reference to this parent stays as it is, since it may name it as controller.
+   */
+  private static JsonObject withOwners(JsonObject json, JsonObject parent, boolean owned) {
+    List<JsonObject> given = json.objects("metadata", "ownerReferences");
+    Predicate<JsonObject> isParent = owner -> owner.text("uid").equals(parent.text("uid"));
+    List<JsonObject> owners = new ArrayList<>(given);
+    owners.removeIf(isParent.negate().and(owner -> hasSameName(owner, parent)));
+    if (owned && owners.stream().noneMatch(isParent)) {
+      owners.add(parent);
+    }
+    return owners.equals(given) ? json : json.withMeta("ownerReferences", List.copyOf(owners));
+  }
+
+  private static boolean hasSameName(JsonObject owner, JsonObject other) {
+    return Stream.of("apiVersion", "kind", "name")
+        .allMatch(field -> owner.text(field).equals(other.text(field)));
   }
 }

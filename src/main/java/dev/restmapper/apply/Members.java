@@ -1,6 +1,7 @@
 package dev.restmapper.apply;
 
-import com.google.common.collect.Maps;
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
 import dev.restmapper.internal.manifest.Manifest;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.RestMapping;
@@ -76,7 +77,8 @@ final class Members {
   private Listing list(Place place, RestMapping mapping) {
     try {
       List<Stored> found = call.api().list(mapping, place, call.parent().id());
-      return new Listing(place, Maps.uniqueIndex(found, Stored::ref), "");
+      return new Listing(
+          place, found.stream().collect(toImmutableMap(Stored::ref, one -> one, (a, b) -> b)), "");
     } catch (ObjectApi.NotServed e) {
       throw e;
     } catch (KubernetesClientException e) {

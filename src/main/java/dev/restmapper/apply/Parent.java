@@ -6,8 +6,10 @@ import dev.restmapper.internal.text.Text;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -109,6 +111,13 @@ final class Parent {
     return stored != null;
   }
 
+  /** A primary may still need members for its cleanup, but nobody would delete those of ours. */
+  void checkTakesMembers() {
+    if (spec.isOurs() && stored != null && stored.isTerminating()) {
+      throw refusal("it is being deleted, and the record would go with it");
+    }
+  }
+
   /** Whether deleting this Namespace or CRD would delete the parent. */
   boolean isHeldBy(ObjectRef other) {
     return other.equals(ObjectRef.ofNamespace(ref.namespace()))
@@ -176,11 +185,15 @@ final class Parent {
     }
   }
 
-  /** Makes a write, and again on the latest state if the parent has changed or gone meanwhile. */
+  /**
+   * Makes a write, and again on the latest state if the parent has changed or gone meanwhile. That
+   * change may be our own, with its reply lost, so what any attempt saw covered counts.
+   */
   private List<Place> uncoveredBy(Runnable write) {
+    Set<Place> covered = new LinkedHashSet<>();
     for (int attempt = 1; ; attempt++) {
       Stored before = stored;
-      List<Place> covered = record.places();
+      covered.addAll(record.places());
       try {
         write.run();
         return covered.stream().filter(place -> !record.covers(place)).toList();

@@ -3,6 +3,7 @@ package dev.restmapper.apply;
 import static java.util.function.Predicate.not;
 
 import com.google.common.collect.HashMultimap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
 import dev.restmapper.apply.ApplyResult.Action;
 import dev.restmapper.apply.ApplyResult.Item;
@@ -12,7 +13,9 @@ import dev.restmapper.mapping.GroupKind;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -40,6 +43,9 @@ final class Pruner {
   /** The places that have, or may have, a member. */
   private final Set<Place> occupied;
 
+  /** The members that are not wanted, as any list has shown them. */
+  private final Map<Stored.Identity, Stored> seen = new LinkedHashMap<>();
+
   /** The members that we have pruned, kept or failed to prune. */
   private final Set<Stored.Identity> handled = new HashSet<>();
 
@@ -65,6 +71,10 @@ final class Pruner {
     prune(parentStays);
     if (!parentStays && !report.hasFailures()) {
       changeRecord(parent::delete);
+    }
+    for (Stored late : Maps.filterKeys(seen, identity -> !handled.contains(identity)).values()) {
+      report.add(
+          late.toItem(Action.FAILED, List.of(), "It was applied while the set was being deleted"));
     }
   }
 
@@ -114,10 +124,13 @@ final class Pruner {
         }
       }
     }
-    return listings.stream()
-        .flatMap(listing -> listing.labelled().values().stream())
-        .filter(object -> call.isMember(object) && !wanted.contains(object))
-        .toList();
+    List<Stored> unwanted =
+        listings.stream()
+            .flatMap(listing -> listing.labelled().values().stream())
+            .filter(object -> call.isMember(object) && !wanted.contains(object))
+            .toList();
+    unwanted.forEach(member -> seen.put(member.identity(), member));
+    return unwanted;
   }
 
   /** Makes a write that uncovers places, and puts back those that turn out to have a member. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.restmapper.support.Clients;
 import dev.restmapper.support.KubeApiServer;
 import dev.restmapper.support.Waits;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -16,6 +17,8 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The contracts on a real server, and what only that can show. */
 @Tag("any-server")
@@ -48,6 +51,26 @@ class ApplySetIT {
                               "---\n{apiVersion: v1, kind: Secret, metadata: {name: s}, dta: {}}"))))
           .hasMessageContaining("dta");
       assertThat(traffic.matching("PATCH .*")).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+        strings = {
+          "stringData: {pin: 86753}",
+          "stringData: pin86753",
+          "stringData: [pin86753]",
+          "stringData: {pin: {deep: pin86753}}",
+          "data: {pin: 86753}",
+          "data: {pin: pin86753!}",
+          "type: kubernetes.io/dockerconfigjson, stringData: {.dockerconfigjson: pin86753}"
+        })
+    void theReasonForAMalformedSecretHasNoneOfItsValues(String content) {
+      String file = "---\n{apiVersion: v1, kind: Secret, metadata: {name: s}, " + content + "}";
+      HasMetadata untyped =
+          admin.getKubernetesSerialization().unmarshal(file, GenericKubernetesResource.class);
+      assertThat(failureOf(() -> apply(untyped)))
+          .hasMessageContaining("(HTTP ")
+          .hasMessageNotContaining("86753");
     }
 
     @Test

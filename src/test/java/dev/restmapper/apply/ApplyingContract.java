@@ -310,6 +310,30 @@ abstract class ApplyingContract extends OnAServer {
         .containsExactly(home, home, home);
   }
 
+  @Test
+  void aSavedObjectLosesItsReferenceToAnEarlierParent() {
+    ConfigMap saved = configMap("a");
+    builder().ownedByParent().build().apply(List.of(saved));
+    saved = live(saved);
+    saved.addOwnerReference(at(secret(home, "set")).create());
+    set.delete();
+
+    assertThat(
+            apply(saved).items().get(0).object().orElseThrow().getMetadata().getOwnerReferences())
+        .extracting(OwnerReference::getKind)
+        .containsExactly("Secret");
+  }
+
+  @Test
+  void aParentOfOursThatIsBeingDeletedTakesNoMember() {
+    apply(configMap("a"));
+    patch(parent(), "{'metadata': {'finalizers': ['example.com/hold']}}");
+    set.delete();
+    assertThatThrownBy(() -> apply(configMap("a"))).hasMessageContaining("is being deleted");
+    assertThat(live(configMap("a"))).isNull();
+    assertThat(set.delete().items()).isEmpty();
+  }
+
   private static List<String> ownersIn(ApplyResult result) {
     return result.items().stream()
         .map(item -> item.object().orElseThrow().getMetadata().getOwnerReferences())

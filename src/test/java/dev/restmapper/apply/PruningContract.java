@@ -238,9 +238,26 @@ abstract class PruningContract extends OnAServer {
   void aParentIsNotLostWithTheMembersOfAnApplyThatOverlapsADelete() {
     apply(configMap("a"));
     traffic.before("DELETE .*/configmaps/set", () -> elsewhere().apply(List.of(secret(away, "s"))));
-    set.delete();
+    assertThat(actions(failureOf(set::delete).result())).containsExactly("PRUNED a", "FAILED s");
     assertThat(actions(set.delete())).containsExactly("PRUNED s");
     assertThat(parent()).isNull();
+  }
+
+  @Test
+  void aDropIsCheckedThoughItsWriteTookEffectAndThenConflicted() {
+    apply(configMap("a"), secret(away, "s"));
+    traffic.before(
+        WRITE_OF_PARENT,
+        () -> {
+          elsewhere().apply(List.of(configMap("a"), secret(away, "t")));
+          // This is what a first try leaves, if its reply is lost.
+          patch(
+              parent(),
+              "{'metadata': {'annotations': {'%s': 'ConfigMap', '%s': ''}}}"
+                  .formatted(KINDS, NAMESPACES));
+        });
+    apply(configMap("a"));
+    assertThat(actions(apply(configMap("a")))).containsExactly("UNCHANGED a", "PRUNED t");
   }
 
   @Test
