@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 public final class ApplyException extends KubernetesClientException {
   private static final long serialVersionUID = 1L;
 
+  /** Every item, also those that have not failed. */
   @SuppressWarnings("serial") // fabric8's exceptions hold a Status, and are not serialized either.
   private final ApplyResult result;
 
