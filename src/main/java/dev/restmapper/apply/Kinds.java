@@ -61,6 +61,14 @@ final class Kinds {
                 : requests.apply(presence));
   }
 
+  /** Reads discovery again if the mapper takes a kind for namespaced. */
+  void confirmIfNamespaced(GroupKind kind) {
+    GroupVersionKind any = anyVersionOf(kind);
+    if (read(any, p -> p instanceof Presence.Served served && served.mapping().isNamespaced())) {
+      var unused = refreshed.get(any, () -> proveAfterRefresh(any));
+    }
+  }
+
   private Presence prove(GroupVersionKind kind) {
     Optional<String> refusal =
         kind.version().isEmpty() ? Optional.empty() : internals.awaitWritten(kind);

@@ -49,6 +49,10 @@ final class Members {
    */
   List<Listing> in(List<Place> places) {
     call.inParallel(places, this::in);
+    if (places.stream().allMatch(place -> place.namespace().isEmpty())) {
+      // Nothing is listed in a namespace, so no 404 would show that a kind has left that scope.
+      places.forEach(place -> kinds.confirmIfNamespaced(place.kind()));
+    }
     // One place's 404 may have corrected its kind's scope for another. No list is sent twice.
     return call.inParallel(places, this::in);
   }

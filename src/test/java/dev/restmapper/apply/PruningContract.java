@@ -143,6 +143,19 @@ abstract class PruningContract extends OnAServer {
   }
 
   @Test
+  void aMemberIsPrunedThoughOurMapperHasItsOldScopeAndTheSetHasNoNamespace() {
+    HasMetadata parent = admin.namespaces().withName(home).get();
+    Crds.install(admin, crd);
+    assertThat(client.supports(group + "/v1", "Widget")).isTrue();
+    Crds.uninstall(admin, crd);
+    Crds.install(admin, Crds.of(group, "Widget", "widgets", false, "v1"));
+    ApplySet.builder(admin, parent).build().apply(List.of(widget("w")));
+
+    assertThat(actions(ApplySet.builder(client, parent).build().delete()))
+        .containsExactly("PRUNED w");
+  }
+
+  @Test
   void namespacesAndCrdsAreKeptUntilTheBuilderSaysOtherwise() {
     apply(configMap("a"), crd, widget("w"), namespace(away), secret(away, "s"));
     String crdName = "widgets." + group;
