@@ -1,5 +1,6 @@
 package dev.restmapper.client;
 
+import static java.time.temporal.ChronoUnit.FOREVER;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.common.base.Stopwatch;
@@ -7,11 +8,9 @@ import com.google.common.collect.Iterables;
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.client.ListRoutes.Route;
 import dev.restmapper.internal.manifest.Manifest;
-import dev.restmapper.mapping.NoMatchException;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.KubernetesClientTimeoutException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -108,13 +107,10 @@ final class ListWait {
   }
 
   private Route awaitKind(HasMetadata item) throws TimeoutException {
-    var served = mapper.awaitKind(Manifest.kindOf(item).groupKind(), Duration.ofNanos(nanosLeft()));
+    // With a deadline of its own, the mapper would report a read that it cut short as an outage.
+    var served = mapper.awaitKind(Manifest.kindOf(item).groupKind(), FOREVER.getDuration());
     started.add(served);
-    try {
-      get(served);
-    } catch (NoMatchException stillAbsent) {
-      throw new TimeoutException();
-    }
+    get(served);
     return routes.toExisting(item).orElseThrow(TimeoutException::new);
   }
 
