@@ -14,6 +14,7 @@
 
   <modules>
     <module>quarkus</module>
+    <module>quarkus-operator</module>
     <module>spring</module>
     <module>tests</module>
   </modules>

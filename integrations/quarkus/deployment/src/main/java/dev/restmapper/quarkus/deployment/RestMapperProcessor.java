@@ -6,6 +6,7 @@ import io.quarkus.deployment.Capabilities;
 import io.quarkus.deployment.Capability;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
+import io.quarkus.deployment.builditem.AdditionalIndexedClassesBuildItem;
 import io.quarkus.deployment.builditem.FeatureBuildItem;
 import io.quarkus.deployment.builditem.nativeimage.ReflectiveClassBuildItem;
 import io.quarkus.deployment.metrics.MetricsCapabilityBuildItem;
@@ -45,15 +46,20 @@ class RestMapperProcessor {
         .build();
   }
 
-  /** The SDK makes a condition from the class in an annotation. */
+  /**
+   * The SDK makes a condition from the class in an annotation, and quarkus-operator-sdk refuses a
+   * class that is not in the index.
+   */
   @BuildStep
-  void conditions(BuildProducer<ReflectiveClassBuildItem> reflective) {
+  void conditions(
+      BuildProducer<ReflectiveClassBuildItem> reflective,
+      BuildProducer<AdditionalIndexedClassesBuildItem> indexed) {
     if (QuarkusClassLoader.isClassPresentAtRuntime("io.javaoperatorsdk.operator.Operator")) {
-      reflective.produce(
-          ReflectiveClassBuildItem.builder(
-                  "dev.restmapper.josdk.KindServedCondition",
-                  "dev.restmapper.josdk.KindUsableCondition")
-              .build());
+      String[] conditions = {
+        "dev.restmapper.josdk.KindServedCondition", "dev.restmapper.josdk.KindUsableCondition"
+      };
+      reflective.produce(ReflectiveClassBuildItem.builder(conditions).build());
+      indexed.produce(new AdditionalIndexedClassesBuildItem(conditions));
     }
   }
 }
