@@ -2,7 +2,7 @@ package dev.restmapper.spring;
 
 import dev.restmapper.DynamicRestMapper;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator;
 import org.springframework.boot.actuate.health.Health;
 import org.springframework.boot.actuate.health.HealthIndicator;
@@ -16,7 +16,7 @@ import org.springframework.context.annotation.Configuration;
 final class Boot3Health {
   @Bean
   @ConditionalOnEnabledHealthIndicator("restmapper")
-  @Nullable HealthIndicator restmapperHealthIndicator(BeanFactory beans) {
+  @Nullable HealthIndicator restmapperHealthIndicator(ConfigurableListableBeanFactory beans) {
     return ProvidedMapper.in(beans).map(Boot3Health::indicator).orElse(null);
   }
 

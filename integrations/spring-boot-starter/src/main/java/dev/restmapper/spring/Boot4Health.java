@@ -2,7 +2,7 @@ package dev.restmapper.spring;
 
 import dev.restmapper.DynamicRestMapper;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
 import org.springframework.boot.health.contributor.Health;
@@ -16,7 +16,7 @@ import org.springframework.context.annotation.Configuration;
 final class Boot4Health {
   @Bean
   @ConditionalOnEnabledHealthIndicator("restmapper")
-  @Nullable HealthIndicator restmapperHealthIndicator(BeanFactory beans) {
+  @Nullable HealthIndicator restmapperHealthIndicator(ConfigurableListableBeanFactory beans) {
     return ProvidedMapper.in(beans).map(Boot4Health::indicator).orElse(null);
   }
 

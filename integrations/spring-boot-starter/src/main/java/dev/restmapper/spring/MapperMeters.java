@@ -3,7 +3,7 @@ package dev.restmapper.spring;
 import dev.restmapper.micrometer.RestMapperMetrics;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -13,7 +13,7 @@ import org.springframework.context.annotation.Configuration;
 @ConditionalOnClass(MeterBinder.class)
 final class MapperMeters {
   @Bean
-  @Nullable RestMapperMetrics restMapperMetrics(BeanFactory beans) {
+  @Nullable RestMapperMetrics restMapperMetrics(ConfigurableListableBeanFactory beans) {
     return ProvidedMapper.in(beans).map(RestMapperMetrics::new).orElse(null);
   }
 }

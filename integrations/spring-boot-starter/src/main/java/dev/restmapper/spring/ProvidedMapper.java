@@ -2,8 +2,10 @@ package dev.restmapper.spring;
 
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.client.MappedKubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.Optional;
-import org.springframework.beans.factory.BeanFactory;
+import java.util.stream.Stream;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
 /** Finds the mapper that the meters and the health indicator are about. */
 final class ProvidedMapper {
@@ -13,13 +15,15 @@ final class ProvidedMapper {
   private ProvidedMapper() {}
 
   /**
-   * Returns the mapper of the starter's client. There is none if the starter is turned off, or if
-   * the application has its own client. No condition can tell, as a test may yet put in a mock.
+   * Returns the mapper of the client that the starter made or wrapped. There is none if the
+   * application has its own client. No condition can tell, as a test may yet put in a mock.
    */
-  static Optional<DynamicRestMapper> in(BeanFactory beans) {
-    return beans.containsBean(CLIENT)
-            && beans.getBean(CLIENT) instanceof MappedKubernetesClient ours
-        ? Optional.ofNullable(ours.mapper())
-        : Optional.empty();
+  static Optional<DynamicRestMapper> in(ConfigurableListableBeanFactory beans) {
+    return Stream.of(beans.getBeanNamesForType(KubernetesClient.class, true, false))
+        .filter(name -> name.equals(CLIENT) || OperatorClientWrapper.isTheSdks(beans, name))
+        .findFirst()
+        .map(
+            name ->
+                beans.getBean(name) instanceof MappedKubernetesClient ours ? ours.mapper() : null);
   }
 }

@@ -2,13 +2,11 @@ package dev.restmapper.spring;
 
 import dev.restmapper.DynamicRestMapper;
 import dev.restmapper.client.MappedKubernetesClient;
-import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import io.fabric8.kubernetes.client.http.HttpClient;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
@@ -16,15 +14,19 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Primary;
+import org.springframework.core.env.Environment;
 
 /**
  * Provides a {@link MappedKubernetesClient} and its {@link DynamicRestMapper}. It is public so that
  * an application can exclude it, or order its own auto-configuration around it.
  *
- * <p>It comes before Spring Cloud, which then makes no client but still makes its {@code Config}.
+ * <p>It comes after Java Operator SDK's starter, whose client it wraps, and before Spring Cloud,
+ * which then makes no client but still makes its {@code Config}.
  */
 @AutoConfiguration(
+    afterName = OperatorClientWrapper.SDK_STARTER,
     beforeName = "org.springframework.cloud.kubernetes.fabric8.Fabric8AutoConfiguration")
+@Conditional(Enabled.class)
 @EnableConfigurationProperties(RestMapperProperties.class)
 @Import({MapperMeters.class, Boot3Health.class, Boot4Health.class})
 public final class RestMapperAutoConfiguration {
@@ -34,17 +36,17 @@ public final class RestMapperAutoConfiguration {
   @Bean(ProvidedMapper.CLIENT)
   @Primary
   @Lazy(false)
-  @Conditional({Enabled.class, NoClientOfItsOwn.class})
+  @Conditional(NoClientOfItsOwn.class)
   MappedKubernetesClient mappedKubernetesClient(
       BeanFactory beans, RestMapperProperties properties) {
-    return MappedKubernetesClient.wrap(newClient(beans), properties::applyTo);
+    return MappedKubernetesClient.wrap(StockClient.from(beans), properties::applyTo);
   }
 
   @Bean
-  @Conditional(Enabled.Not.class)
-  @ConditionalOnMissingBean
-  KubernetesClient stockKubernetesClient(BeanFactory beans) {
-    return newClient(beans);
+  @ConditionalOnBean(type = OperatorClientWrapper.SDK_STARTER)
+  static OperatorClientWrapper restMapperOperatorClientWrapper(
+      ConfigurableListableBeanFactory beans, Environment environment) {
+    return new OperatorClientWrapper(beans, environment);
   }
 
   /**
@@ -53,21 +55,10 @@ public final class RestMapperAutoConfiguration {
    */
   @Bean
   @Lazy
-  @Conditional(Enabled.class)
   @ConditionalOnMissingBean
   DynamicRestMapper restMapper(KubernetesClient client, RestMapperProperties properties) {
     return client instanceof MappedKubernetesClient wrapped
         ? wrapped.mapper()
         : MappedKubernetesClient.wrap(client, properties::applyTo).mapper();
-  }
-
-  private static KubernetesClient newClient(BeanFactory beans) {
-    KubernetesClientBuilder builder = new KubernetesClientBuilder();
-    beans.getBeanProvider(Config.class).ifAvailable(builder::withConfig);
-    beans.getBeanProvider(HttpClient.Factory.class).ifAvailable(builder::withHttpClientFactory);
-    beans
-        .getBeanProvider(KubernetesSerialization.class)
-        .ifAvailable(builder::withKubernetesSerialization);
-    return builder.build();
   }
 }

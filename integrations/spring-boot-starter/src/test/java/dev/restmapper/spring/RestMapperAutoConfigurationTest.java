@@ -15,6 +15,7 @@ import dev.restmapper.testing.DiscoveryMockServer;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.io.IOException;
@@ -27,10 +28,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
 import org.springframework.boot.actuate.health.HealthIndicator;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.autoconfigure.AutoConfigureOrder;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.assertj.AssertableApplicationContext;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.annotation.Bean;
 
 /** The starter's choices of beans. The applications in {@code apps} try it on a real server. */
 class RestMapperAutoConfigurationTest {
@@ -39,7 +44,7 @@ class RestMapperAutoConfigurationTest {
   private final ApplicationContextRunner application =
       new ApplicationContextRunner()
           .withClassLoader(new FilteredClassLoader("org.springframework.boot.health"))
-          .withConfiguration(AutoConfigurations.of(RestMapperAutoConfiguration.class))
+          .withConfiguration(Starter.autoConfigurations())
           .withBean(
               Config.class,
               () ->
@@ -153,6 +158,26 @@ class RestMapperAutoConfigurationTest {
               assertThat(context).doesNotHaveBean(DynamicRestMapper.class);
               assertNoMetersOrHealth(context);
             });
+  }
+
+  @Test
+  void givesWayToTheClientOfAnyOtherStarterWhenTurnedOff() {
+    application
+        .withConfiguration(AutoConfigurations.of(LaterStarter.class))
+        .withPropertyValues("restmapper.enabled=false")
+        .run(
+            context ->
+                assertThat(context).getBeanNames(KubernetesClient.class).containsExactly("theirs"));
+  }
+
+  @AutoConfiguration
+  @AutoConfigureOrder(1)
+  static class LaterStarter {
+    @Bean
+    @ConditionalOnMissingBean
+    KubernetesClient theirs(Config config) {
+      return new KubernetesClientBuilder().withConfig(config).build();
+    }
   }
 
   @Test
