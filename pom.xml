@@ -28,7 +28,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <fabric8.version>7.9.0</fabric8.version>
-    <josdk.version>5.2.3</josdk.version>
+    <josdk.version>5.5.0</josdk.version>
     <junit.version>5.14.5</junit.version>
     <slf4j.version>2.0.17</slf4j.version>
     <spring.version>6.2.19</spring.version>

@@ -395,10 +395,7 @@ public final class DynamicRestMapper implements RestMapper, AutoCloseable {
    * @throws IllegalStateException if the mapper is closed
    */
   public Registration expectKind(GroupVersionKind gvk) {
-    reloader.state().checkOpen();
-    Runnable end = reloader.expect(KindNames.check(gvk));
-    background.load();
-    return end::run;
+    return internals.expect(KindNames.check(gvk))::run;
   }
 
   /**

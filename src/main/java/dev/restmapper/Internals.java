@@ -99,6 +99,14 @@ final class Internals extends MapperInternals {
   }
 
   @Override
+  public Runnable expect(GroupVersionKind kind) {
+    reloader.state().checkOpen();
+    Runnable end = reloader.expect(kind);
+    background.load();
+    return end;
+  }
+
+  @Override
   public void notServed(String group) {
     if (notServed.allowsRead(group, reloader.state().snapshot())) {
       reloader.invalidate(group);

@@ -335,6 +335,16 @@ public final class DynamicResourceCache implements AutoCloseable {
   }
 
   /**
+   * Asks at once for whatever was forbidden of a kind, for a caller who knows that a right has been
+   * granted. By itself the cache asks about once a minute. It starts no kind, and never waits.
+   *
+   * @param kind the kind
+   */
+  public void retryForbidden(GroupKind kind) {
+    Optional.ofNullable(kinds.ifStarted(kind)).ifPresent(KindCache::retry);
+  }
+
+  /**
    * Stops a kind's watches, drops its objects and ends its own subscriptions, with no delete
    * events. Reads that are waiting throw; a later one starts the kind again.
    *

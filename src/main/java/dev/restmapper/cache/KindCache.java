@@ -98,8 +98,8 @@ final class KindCache {
     MapperInternals mapper = context.internals();
     boolean wasServed = state.known().isPresent();
     Presence presence = mapper.current(kind, spec.version(), wasServed);
-    boolean lacksPinned = presence instanceof Presence.Absent && !spec.version().isEmpty();
-    follow(lacksPinned ? mapper.current(kind, "", wasServed) : presence);
+    boolean lacksChosen = presence instanceof Presence.Absent && !spec.version().isEmpty();
+    follow(lacksChosen ? mapper.current(kind, "", wasServed) : presence);
   }
 
   synchronized void follow(Presence presence) {
@@ -277,6 +277,10 @@ final class KindCache {
   synchronized void unsubscribe(Subscriber subscriber) {
     handlers.remove(subscriber);
     store.unsubscribe(subscriber);
+  }
+
+  synchronized void retry() {
+    state.watches().forEach(ScopeWatch::tryAgain);
   }
 
   synchronized void stop() {

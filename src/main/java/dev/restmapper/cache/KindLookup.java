@@ -30,7 +30,7 @@ record KindLookup(CacheContext context, WatchedKinds kinds) {
     try {
       return context
           .spec(kind)
-          .findPinned(context.mapper(), kind)
+          .findChosen(context.mapper(), kind)
           .orElseGet(() -> context.mapper().mappingFor(kind));
     } catch (NoMatchException absent) {
       Optional.ofNullable(kinds.ifStarted(kind)).ifPresent(KindCache::checkAbsence);

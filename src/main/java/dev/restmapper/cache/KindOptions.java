@@ -22,6 +22,7 @@ public final class KindOptions {
   private static final Pattern VERSION = Pattern.compile("[a-z]([-a-z0-9]*[a-z0-9])?");
 
   private String version = "";
+  private boolean pinned;
   private String labelSelector = "";
   private String fieldSelector = "";
   private boolean metadataOnly;
@@ -39,10 +40,24 @@ public final class KindOptions {
    * @throws IllegalArgumentException if it is malformed
    */
   public KindOptions version(String version) {
+    preferVersion(version).pinned = true;
+    return this;
+  }
+
+  /**
+   * Keeps the kind in one version while that is served, and otherwise in the one that the server
+   * prefers. This replaces {@link #version}.
+   *
+   * @param version the version alone, such as {@code v1beta1}
+   * @return these options
+   * @throws IllegalArgumentException if it is malformed
+   */
+  public KindOptions preferVersion(String version) {
     checkArgument(
         VERSION.matcher(version).matches(),
         "A version is a lower-case name such as v1beta1, with no group");
     this.version = version;
+    pinned = false;
     return this;
   }
 
@@ -102,6 +117,6 @@ public final class KindOptions {
 
   KindSpec toSpec() {
     return new KindSpec(
-        version, labelSelector, fieldSelector, metadataOnly, ImmutableMap.copyOf(indexes));
+        version, pinned, labelSelector, fieldSelector, metadataOnly, ImmutableMap.copyOf(indexes));
   }
 }

@@ -3,10 +3,12 @@ package dev.restmapper.cache;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableMap;
+import dev.restmapper.DynamicRestMapper;
+import dev.restmapper.internal.kinds.MapperInternals;
+import dev.restmapper.internal.kinds.Presence;
 import dev.restmapper.internal.watch.Selection;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.GroupVersionKind;
-import dev.restmapper.mapping.RestMapper;
 import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import java.util.List;
@@ -17,21 +19,30 @@ import org.jspecify.annotations.Nullable;
 /** The finished {@link KindOptions} of one kind. Text that was not given is empty. */
 record KindSpec(
     String version,
+    boolean pinned,
     String labelSelector,
     String fieldSelector,
     boolean metadataOnly,
     ImmutableMap<String, Function<GenericKubernetesResource, List<String>>> indexes) {
 
-  /** The kind in its pinned version. Empty if it has none, or that one is not served. */
-  Optional<RestMapping> findPinned(RestMapper mapper, GroupKind kind) {
-    return version.isEmpty()
+  /**
+   * The kind in its chosen version. Empty if it has none, or that one is not served. Only the lack
+   * of a pinned version makes the mapper reload.
+   */
+  Optional<RestMapping> findChosen(DynamicRestMapper mapper, GroupKind kind) {
+    if (version.isEmpty()) {
+      return Optional.empty();
+    }
+    GroupVersionKind chosen = new GroupVersionKind(kind.group(), version, kind.kind());
+    return !pinned
+            && MapperInternals.of(mapper).current(kind, version, true) instanceof Presence.Absent
         ? Optional.empty()
-        : mapper.find(new GroupVersionKind(kind.group(), version, kind.kind()));
+        : mapper.find(chosen);
   }
 
   /** Says why a kind with this mapping cannot be read at all, if that is so. */
   Optional<String> whyUnreadable(RestMapping mapping) {
-    return version.isEmpty() || version.equals(mapping.gvk().version())
+    return !pinned || version.equals(mapping.gvk().version())
         ? Optional.empty()
         : Optional.of(
             "its pinned version "

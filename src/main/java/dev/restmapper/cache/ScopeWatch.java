@@ -46,6 +46,7 @@ final class ScopeWatch {
   private boolean warned;
   private boolean stopped;
   private int refusals;
+  private boolean awaitsRetry;
   private Scheduler.Timer retry = Scheduler.Timer.NONE;
   private Scheduler.Timer reprocessing = Scheduler.Timer.NONE;
 
@@ -79,8 +80,13 @@ final class ScopeWatch {
     watch.stop();
   }
 
+  /** Asks again if it has been refused, in place of whatever was to follow that refusal. */
   void tryAgain() {
-    watch.tryAgain();
+    if (awaitsRetry) {
+      awaitsRetry = false;
+      retry.cancel();
+      watch.tryAgain();
+    }
   }
 
   /** Runs a task under the kind's lock after a delay, unless this is stopped by then. */
@@ -309,6 +315,7 @@ final class ScopeWatch {
       unlessStopped(
           () -> {
             refusals++;
+            awaitsRetry = true;
             kind.storeLocked().refused(namespace());
             moveTo(CacheState.DENIED, "may not " + verb + " " + selection + " (HTTP 403)", now());
             kind.scopesLocked().refused(ScopeWatch.this);

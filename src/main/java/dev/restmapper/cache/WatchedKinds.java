@@ -222,15 +222,15 @@ final class WatchedKinds {
    * future never fails: the catch-up puts any error into the kind's status.
    */
   CompletableFuture<?> lookUpInBackground(GroupKind kind) {
-    String version = context.spec(kind).version();
+    KindSpec spec = context.spec(kind);
     CompletableFuture<?> lookup;
     try {
       lookup =
-          version.isEmpty()
+          !spec.pinned()
               ? context.mapper().findAsync(kind)
               : context
                   .mapper()
-                  .findAsync(new GroupVersionKind(kind.group(), version, kind.kind()));
+                  .findAsync(new GroupVersionKind(kind.group(), spec.version(), kind.kind()));
     } catch (IllegalStateException mapperClosed) {
       lookup = Futures.done();
     }

@@ -5,11 +5,9 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.restmapper.internal.kinds.RemovalCheck;
 import dev.restmapper.mapping.GroupVersionResource;
-import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.javaoperatorsdk.operator.api.config.ControllerConfiguration;
 import io.javaoperatorsdk.operator.api.config.ControllerConfigurationOverrider;
-import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.api.reconciler.dependent.DependentResource;
 import io.javaoperatorsdk.operator.health.InformerHealthIndicator;
@@ -69,6 +67,7 @@ final class DependentInformers<P extends HasMetadata> {
   }
 
   /** Whether any informer holds an object, and if so, whether one of those is watching. */
+  @SuppressWarnings("removal") // Nothing else says whether an informer's watch is up.
   RemovalCheck.Held held() {
     List<InformerEventSource<?, ?>> holders =
         Sets.union(builtFor.keySet(), usersInformers).stream()
@@ -96,7 +95,9 @@ final class DependentInformers<P extends HasMetadata> {
   private static boolean hasUsersInformer(KubernetesDependentResource<?, ?> owner) {
     return owner
         .eventSource()
-        .filter(source -> !(source instanceof Placeholder) && !source.name().equals(owner.name()))
+        .filter(source -> !(source instanceof Placeholder))
+        .filter(
+            source -> source instanceof DynamicEventSource || !source.name().equals(owner.name()))
         .isPresent();
   }
 
@@ -167,40 +168,6 @@ final class DependentInformers<P extends HasMetadata> {
               ControllerConfigurationOverrider.override(configured)
                   .settingNamespaces(present)
                   .build());
-    }
-  }
-
-  /**
-   * Stands where the informer of an unusable kind would, and does nothing if the SDK registers it.
-   * It is typed only so that it can be built.
-   */
-  @SuppressWarnings("unchecked") // It never holds an object.
-  private static final class Placeholder<R extends HasMetadata, P extends HasMetadata>
-      extends InformerEventSource<R, P> {
-    Placeholder(String dependent, EventSourceContext<P> context) {
-      super(
-          InformerEventSourceConfiguration.from(
-                  (Class<R>) ConfigMap.class, context.getPrimaryResourceClass())
-              .withName(dependent + " (kind absent)")
-              .build(),
-          context);
-    }
-
-    @Override
-    public synchronized void start() {}
-
-    @Override
-    public void changeNamespaces(Set<String> namespaces) {}
-
-    /** A reconcile that looks for the source of its ConfigMaps must not find this one. */
-    @Override
-    public Class<R> resourceType() {
-      return (Class<R>) (Class<?>) Placeholder.class;
-    }
-
-    @Override
-    public Map<String, InformerHealthIndicator> informerHealthIndicators() {
-      return Map.of();
     }
   }
 }

@@ -23,7 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One optional kind, as an event source follows it.
+ * One optional kind, as an event source follows it. An empty version stands for any.
  *
  * <p>A lookup that misses reads discovery, which every reconcile cannot afford. So the absence is
  * proven by one lookup, and from then on the mapper is told to expect the kind, and its last read
@@ -46,6 +46,7 @@ final class FollowedKind {
       CacheBuilder.newBuilder().maximumSize(0).build(CacheLoader.from(this::lookUp));
 
   private volatile boolean absenceProven;
+  private volatile Runnable queueCatchUp = () -> {};
 
   @GuardedBy("this")
   private List<Registration> running = List.of();
@@ -61,8 +62,11 @@ final class FollowedKind {
     return gvk;
   }
 
-  DynamicRestMapper mapper() {
-    return mapper;
+  /** The same kind, in whichever version the server prefers. */
+  FollowedKind inAnyVersion() {
+    return gvk.version().isEmpty()
+        ? this
+        : new FollowedKind(client, mapper, new GroupVersionKind(gvk.group(), "", gvk.kind()));
   }
 
   /** It may wait for a read. */
@@ -99,16 +103,22 @@ final class FollowedKind {
     if (running.isEmpty()) {
       Scheduler scheduler = new ThreadScheduler("restmapper-josdk");
       InterruptibleTasks inOrder = new InterruptibleTasks(scheduler::callBack);
+      queueCatchUp = () -> inOrder.execute(() -> attempt(catchUp));
       running =
           List.of(
-              mapper.expectKind(gvk),
-              mapper.subscribe(change -> inOrder.execute(() -> attempt(catchUp))),
+              internals.expect(gvk)::run,
+              mapper.subscribe(change -> catchUpSoon()),
               scheduler::shutdown,
               inOrder::stop);
       tickLater(scheduler, inOrder, List.of(onTick, catchUp));
       // A reconcile that outlasts its operator starts the source again, and nobody stops it.
       CloseCheck.whenClosed(client.getHttpClient()::isClosed, scheduler, this::stop);
     }
+  }
+
+  /** It never waits. */
+  void catchUpSoon() {
+    queueCatchUp.run();
   }
 
   private void tickLater(Scheduler scheduler, Executor inOrder, List<Runnable> tasks) {

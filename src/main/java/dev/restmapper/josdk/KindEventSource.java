@@ -7,6 +7,7 @@ import dev.restmapper.mapping.RestMapping;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.javaoperatorsdk.operator.api.reconciler.dependent.DependentResource;
 import io.javaoperatorsdk.operator.processing.event.EventSourceRetriever;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.AbstractEventSource;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +29,7 @@ final class KindEventSource<P extends HasMetadata> extends AbstractEventSource<R
 
   private final FollowedKind kind;
   private final Rights rights;
-  private final Primaries<P> primaries;
+  private final Primaries<P, Answer> primaries;
 
   /** The lock. It is never taken by {@link #stop}, which the SDK calls under a lock of its own. */
   private final DependentInformers<P> informers;
@@ -54,11 +55,11 @@ final class KindEventSource<P extends HasMetadata> extends AbstractEventSource<R
       return follow(
               answer -> {
                 informers.prepare(dependent, answer);
-                primaries.told(primary, Optional.of(answer));
+                primaries.told(ResourceID.fromResource(primary), Optional.of(answer));
               })
           .usable();
     } catch (RuntimeException e) {
-      primaries.told(primary, Optional.empty());
+      primaries.told(ResourceID.fromResource(primary), Optional.empty());
       throw e;
     }
   }

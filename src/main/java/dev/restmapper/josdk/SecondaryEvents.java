@@ -15,33 +15,24 @@ import io.javaoperatorsdk.operator.processing.event.source.filter.OnAddFilter;
 import io.javaoperatorsdk.operator.processing.event.source.filter.OnDeleteFilter;
 import io.javaoperatorsdk.operator.processing.event.source.filter.OnUpdateFilter;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Turns changes to secondaries into reconciles of their primaries. An object is converted to the
- * user's class only for the user's code, so by default one that does not fit harms no other.
- */
-final class SecondaryEvents<R> {
-  private final Function<GenericKubernetesResource, R> typed;
-  private final SecondaryToPrimaryMapper<GenericKubernetesResource> toPrimaries;
-  private final Consumer<ResourceID> reconcile;
+/** Turns changes to secondaries into reconciles of their primaries. */
+record SecondaryEvents<R>(
+    Conversion<R> conversion,
+    Supplier<Filters<R>> filters,
+    OwnWrites ownWrites,
+    SecondaryToPrimaryMapper<GenericKubernetesResource> toPrimaries,
+    Consumer<ResourceID> reconciler) {
 
-  volatile @Nullable OnAddFilter<? super R> onAdd;
-  volatile @Nullable OnUpdateFilter<? super R> onUpdate;
-  volatile @Nullable OnDeleteFilter<? super R> onDelete;
-  volatile @Nullable GenericFilter<? super R> onAny;
-
-  SecondaryEvents(
-      Function<GenericKubernetesResource, R> typed,
-      SecondaryToPrimaryMapper<GenericKubernetesResource> toPrimaries,
-      Consumer<ResourceID> reconcile) {
-    this.typed = typed;
-    this.toPrimaries = toPrimaries;
-    this.reconcile = reconcile;
-  }
+  /** Those that the user has set on a source. */
+  record Filters<R>(
+      @Nullable OnAddFilter<? super R> onAdd,
+      @Nullable OnUpdateFilter<? super R> onUpdate,
+      @Nullable OnDeleteFilter<? super R> onDelete,
+      @Nullable GenericFilter<? super R> onAny) {}
 
   /** Unlike the SDK's, this accepts a reference in any version of the primary's kind. */
   static SecondaryToPrimaryMapper<GenericKubernetesResource> byOwnerReferences(
@@ -60,40 +51,49 @@ final class SecondaryEvents<R> {
     return Objects.requireNonNullElse(ApiVersionUtil.trimGroupOrNull(apiVersion), "");
   }
 
-  Set<ResourceID> primariesOf(GenericKubernetesResource object) {
-    return toPrimaries.toPrimaryResourceIDs(object);
+  void reconcile(ResourceID primary) {
+    reconciler.accept(primary);
   }
 
   void reconcilePrimariesOf(GenericKubernetesResource object) {
-    primariesOf(object).forEach(reconcile);
+    toPrimaries.toPrimaryResourceIDs(object).forEach(reconciler);
   }
 
   void added(GenericKubernetesResource object) {
-    var filter = onAdd;
-    if (counts(object) && (filter == null || filter.accept(typed.apply(object)))) {
-      reconcilePrimariesOf(object);
+    var filter = filters.get().onAdd();
+    if (counts(object) && (filter == null || filter.accept(conversion.whatFits(object)))) {
+      var primaries = toPrimaries.toPrimaryResourceIDs(object);
+      ownWrites.unlessOwn(null, object, () -> primaries.forEach(reconciler));
     }
   }
 
-  /** A primary that has lost the object is reconciled too. */
+  /**
+   * A primary that has lost the object is reconciled too. A new resource version alone is no
+   * change: a server gives one to each apply of an empty list that it does not store.
+   */
   void updated(GenericKubernetesResource before, GenericKubernetesResource after) {
-    var filter = onUpdate;
-    if (counts(after)
-        && (filter == null || filter.accept(typed.apply(after), typed.apply(before)))) {
-      Sets.union(primariesOf(before), primariesOf(after)).forEach(reconcile);
+    var filter = filters.get().onUpdate();
+    if (!conversion.contentOf(before).equals(conversion.contentOf(after))
+        && counts(after)
+        && (filter == null
+            || filter.accept(conversion.whatFits(after), conversion.whatFits(before)))) {
+      var primaries =
+          Sets.union(
+              toPrimaries.toPrimaryResourceIDs(before), toPrimaries.toPrimaryResourceIDs(after));
+      ownWrites.unlessOwn(before, after, () -> primaries.forEach(reconciler));
     }
   }
 
   void deleted(GenericKubernetesResource object, boolean finalStateUnknown) {
-    var filter = onDelete;
+    var filter = filters.get().onDelete();
     if (counts(object)
-        && (filter == null || filter.accept(typed.apply(object), finalStateUnknown))) {
+        && (filter == null || filter.accept(conversion.whatFits(object), finalStateUnknown))) {
       reconcilePrimariesOf(object);
     }
   }
 
   private boolean counts(GenericKubernetesResource object) {
-    var filter = onAny;
-    return filter == null || filter.accept(typed.apply(object));
+    var filter = filters.get().onAny();
+    return filter == null || filter.accept(conversion.whatFits(object));
   }
 }

@@ -97,6 +97,28 @@ class RefusalsTest {
   }
 
   @Test
+  void aRetryAsksAtOnceAndTakesThePlaceOfTheNextOne() {
+    allowOnly();
+    kind.start();
+    kind.clock.advance(30_000);
+    server.requests.clear();
+    kind.cache.retry();
+    kind.cache.retry();
+    kind.clock.advance(59_000);
+    assertThat(requestsIn("a")).hasSize(1);
+
+    allowOnly("a");
+    kind.cache.retry();
+    kind.clock.advance(500);
+    assertThat(kind.cache.status().namespaces()).containsExactly("a");
+
+    server.requests.clear();
+    kind.cache.retry();
+    kind.clock.advance(5000);
+    assertThat(requestsIn("a")).isEmpty();
+  }
+
+  @Test
   void theRefusalOfAServerThatIsStartingIsNotBelieved() {
     kind.start();
     int before = server.requests.size();

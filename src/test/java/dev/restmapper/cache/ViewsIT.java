@@ -218,6 +218,27 @@ class ViewsIT extends OnARealServer {
   }
 
   @Test
+  void aPreferredVersionIsKeptWhileItIsServedAndTakenUpAgain() {
+    installWithObjects();
+    open("admin", options -> options.kind(widget, kind -> kind.preferVersion("v1")));
+    cache.subscribe(widget, events);
+    events.expect("add a/w v1", "add b/w v1", "add c/w v1");
+    for (String first : List.of("v1", "-v1", "v1")) {
+      admin.resource(Crds.of(group, "Widget", "widgets", true, first, "v2")).update();
+      String version = first.equals("v1") ? "v1" : "v2";
+      Waits.untilPasses(
+          () -> {
+            assertThat(mapper.mappingFor(widget).gvk().version()).isEqualTo("v2");
+            assertThat(cache.view(widget).list())
+                .hasSize(3)
+                .allMatch(object -> object.gvk().version().equals(version));
+          });
+      assertThat(cache.getDirect(widget, "a", "w").orElseThrow().getApiVersion()).endsWith(version);
+    }
+    assertThat(events.takeAll()).allMatch(event -> event.startsWith("update"));
+  }
+
+  @Test
   void aListenerToAllKindsTellsWhatWasThereFromWhatHappens() throws InterruptedException {
     installWithObjects();
     open("admin", options -> options);

@@ -16,8 +16,11 @@ import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.authorization.v1.SelfSubjectAccessReviewBuilder;
 import io.javaoperatorsdk.operator.api.reconciler.Constants;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.health.Status;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -299,6 +302,83 @@ class DynamicEventSourceTest extends OnTheMock {
             });
     try (var running = operator.start(stock())) {
       assertThat(requests).contains("GET /apis/" + Widget.GROUP + "/v1");
+    }
+  }
+
+  @Test
+  void findsWhatAPrimaryRefersToAndReconcilesItForThatAlone() {
+    Shop a = Shop.create(admin, "default", "a");
+    Shop b = Shop.create(admin, "default", "b");
+    Shop gone = Shop.create(admin, "default", "gone");
+    admin.resource(gone).delete();
+    SourceOperator operator =
+        new SourceOperator(
+            context ->
+                DynamicEventSource.builder(Widget.class, context)
+                    .primaryToSecondary(
+                        shop ->
+                            Set.of(
+                                new ResourceID("for-" + shop.getMetadata().getName(), "default")))
+                    .build());
+    try (var running = operator.start(watching())) {
+      operator.awaitSeen("a", List.of());
+      operator.awaitSeen("b", List.of());
+      admin.resource(widgets).create();
+      Waits.until(() -> operator.reconciles.size() == 4);
+
+      var referred = putWidget(admin, widgets, "for-a", gone);
+      operator.awaitSeen("a", List.of("for-a"));
+      referred.delete();
+      operator.awaitSeen("a", List.of());
+      assertThat(operator.reconciles.count("b")).isEqualTo(2);
+
+      putWidget(admin, widgets, "owned", b);
+      putWidget(admin, widgets, "for-b", a);
+      operator.awaitSeen("b", List.of("for-b"));
+    }
+  }
+
+  @Test
+  void readsByNameListAndIndexAndReconcilesWhoeverMayHaveAskedWhenTheKindComes() {
+    Shop shop = Shop.create(admin, "default", "a");
+    ResourceID id = new ResourceID("w", "default");
+    var operator =
+        new ShopOperator() {
+          DynamicEventSource<Widget, Shop> source;
+
+          @Override
+          public List<EventSource<?, Shop>> prepareEventSources(EventSourceContext<Shop> context) {
+            source =
+                DynamicEventSource.builder(Widget.class, context)
+                    .secondaryToPrimary(widget -> Set.of())
+                    .build();
+            source.addIndexer("primary", widget -> List.of("size " + widget.getSpec().size()));
+            return List.of(source);
+          }
+
+          @Override
+          Object look(Context<Shop> context) {
+            return source.get(id).isPresent();
+          }
+        };
+    try (var running = operator.start(stock())) {
+      operator.awaitSeen("a", false);
+      var source = operator.source;
+      assertThat(source.list()).isEmpty();
+      admin.resource(widgets).create();
+      putWidget(admin, widgets, "w", shop, w -> w.setAdditionalProperty("spec", Map.of("size", 3)));
+      Waits.until(() -> operator.reconciles.size() == 2 && source.contains(id));
+
+      assertThat(source.get(id).orElseThrow().getSpec().size()).isEqualTo(3);
+      assertThat(source.keys()).containsExactly(id);
+      assertThat(source.list("default")).hasSize(1);
+      assertThat(source.list(widget -> widget.getSpec().size() == 4)).isEmpty();
+      assertThat(source.byIndex("primary", "size 3")).hasSize(1);
+      assertThat(source.byIndex("primary", "size 4")).isEmpty();
+      assertThat(source.configuration().getResourceClass()).isEqualTo(Widget.class);
+      assertThat(source.informerHealthIndicators().get("default").hasSynced()).isTrue();
+      assertThatThrownBy(() -> source.get(new ResourceID("w", "other")))
+          .hasMessageContaining("leaves out other");
     }
   }
 }

@@ -13,7 +13,7 @@ import io.fabric8.kubernetes.model.annotation.Version;
 @Version("v1")
 @SuppressWarnings("serial")
 public final class Widget extends CustomResource<Widget.Spec, Void> implements Namespaced {
-  public record Spec(int size) {}
+  public record Spec(int size, String shop) {}
 
   static final String GROUP = "widgets.example.com";
   static final GroupVersionKind KIND = GroupVersionKind.of(Widget.class);

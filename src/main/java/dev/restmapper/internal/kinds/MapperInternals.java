@@ -58,6 +58,9 @@ public abstract class MapperInternals {
    */
   public abstract Runnable follow(Runnable afterEachRead);
 
+  /** Does what {@code expectKind} does, until the result is run. An empty version is any. */
+  public abstract Runnable expect(GroupVersionKind kind);
+
   /** Says that a URL in this group gave the 404 of a type that is not served. */
   public abstract void notServed(String group);
 

@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -245,9 +246,15 @@ public final class Reloader {
   @GuardedBy("this")
   private Set<String> expectedGroupsMissingFrom(Catalog catalog) {
     return expected.values().stream()
-        .filter(kind -> PendingLookup.hitsOf(in -> in.snapshot().find(kind), catalog).isEmpty())
+        .filter(kind -> PendingLookup.hitsOf(in -> find(kind, in), catalog).isEmpty())
         .map(GroupVersionKind::group)
         .collect(toSet());
+  }
+
+  private static Optional<RestMapping> find(GroupVersionKind kind, Catalog catalog) {
+    return kind.version().isEmpty()
+        ? catalog.snapshot().find(kind.groupKind())
+        : catalog.snapshot().find(kind);
   }
 
   @GuardedBy("this")

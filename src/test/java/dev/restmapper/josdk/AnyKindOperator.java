@@ -1,0 +1,38 @@
+package dev.restmapper.josdk;
+
+import dev.restmapper.mapping.GroupKind;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+
+/** An operator that tracks some kinds for each shop, and notes the sorted names of its objects. */
+final class AnyKindOperator extends ShopOperator {
+  final Map<String, Set<GroupKind>> kinds = new ConcurrentHashMap<>();
+  UnaryOperator<AnyKindEventSource.Builder<Shop>> options = UnaryOperator.identity();
+  boolean reads = true;
+  AnyKindEventSource<Shop> source;
+
+  @Override
+  public List<EventSource<?, Shop>> prepareEventSources(EventSourceContext<Shop> context) {
+    source = options.apply(AnyKindEventSource.builder(context)).build();
+    return List.of(source);
+  }
+
+  @Override
+  Object look(Context<Shop> context) {
+    Shop shop = context.getPrimaryResource();
+    source.track(shop, kinds.get(shop.getMetadata().getName()));
+    return !reads
+        ? "nothing"
+        : context.getSecondaryResources(GenericKubernetesResource.class).stream()
+            .map(object -> object.getMetadata().getName())
+            .sorted()
+            .toList();
+  }
+}
