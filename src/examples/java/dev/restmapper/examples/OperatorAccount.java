@@ -33,7 +33,11 @@ final class OperatorAccount implements Interceptor {
   /** Installs the account and its rights in the administrator's namespace. */
   OperatorAccount(KubernetesClient admin, List<HasMetadata> rights) {
     admin.resourceList(rights).create();
-    String user = "system:serviceaccount:" + admin.getNamespace() + ":monitoring-operator";
+    String user =
+        "system:serviceaccount:"
+            + admin.getNamespace()
+            + ":"
+            + rights.get(0).getMetadata().getName();
     var config = new ConfigBuilder(admin.getConfiguration()).withImpersonateUsername(user).build();
     client = MappedKubernetesClient.wrap(Clients.intercepted(config, this));
 
