@@ -61,6 +61,9 @@ public final class Report {
     if (wanted.test("operator")) {
       report.lines.addAll(OperatorStart.measure());
     }
+    if (wanted.test("bundles")) {
+      report.lines.addAll(Bundles.measure());
+    }
     if (wanted.test("jmh")) {
       report.table(run("(Lookup|Client)Benchmark", 6, 350));
       Files.writeString(folder.resolve("lookups.svg"), report.chart());
