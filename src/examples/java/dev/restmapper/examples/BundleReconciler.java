@@ -72,7 +72,7 @@ public final class BundleReconciler implements Reconciler<Bundle>, Cleaner<Bundl
   @Override
   public ErrorStatusUpdateControl<Bundle> updateErrorStatus(
       Bundle bundle, Context<Bundle> context, Exception error) {
-    return ErrorStatusUpdateControl.patchStatus(bundle.withProblems(List.of(error.getMessage())));
+    return ErrorStatusUpdateControl.patchStatus(bundle.withProblems(List.of(error.toString())));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.restmapper.josdk;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import dev.restmapper.cache.DynamicResourceCache;
@@ -15,10 +16,12 @@ import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.health.Status;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.AbstractEventSource;
+import io.javaoperatorsdk.operator.processing.event.source.ResourceEventAware;
 import io.javaoperatorsdk.operator.processing.event.source.SecondaryToPrimaryMapper;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,12 +43,16 @@ import org.jspecify.annotations.Nullable;
  * @param <P> the primary's type
  */
 public final class AnyKindEventSource<P extends HasMetadata>
-    extends AbstractEventSource<GenericKubernetesResource, P> implements NamespaceChangeable {
+    extends AbstractEventSource<GenericKubernetesResource, P>
+    implements NamespaceChangeable, ResourceEventAware<P> {
   private final EventSourceContext<P> context;
   private final SecondaryToPrimaryMapper<GenericKubernetesResource> toPrimaries;
 
   /** Its monitor also guards who tracks each kind, so a kind is there while anybody does. */
   private final Secondaries secondaries;
+
+  /** The primaries that have said which kinds they have, even if that is none. */
+  private final Set<ResourceID> tracking = ConcurrentHashMap.newKeySet();
 
   private AnyKindEventSource(Builder<P> options) {
     super(GenericKubernetesResource.class, options.name);
@@ -69,9 +76,9 @@ public final class AnyKindEventSource<P extends HasMetadata>
   }
 
   /**
-   * Replaces the kinds of a primary, and returns at once. Call it in each reconcile, before you
-   * read or write them. A kind need not exist. It is watched until a few seconds after the last
-   * primary has dropped it or been deleted.
+   * Replaces the kinds of a primary, and returns at once. Call it in each reconcile or cleanup,
+   * before you read or write them. A kind need not exist. It is watched until a few seconds after
+   * the last primary has dropped it or been deleted.
    *
    * @param primary the primary
    * @param kinds all of its kinds
@@ -82,13 +89,13 @@ public final class AnyKindEventSource<P extends HasMetadata>
     Set<GroupKind> wanted = Set.copyOf(kinds);
     wanted.forEach(KindNames::check);
     synchronized (secondaries) {
+      tracking.add(id);
       for (GroupKind kind : wanted) {
         secondaries.find(kind).orElseGet(() -> follow(kind)).trackFor(id);
       }
       for (SecondaryKind<?> kind : secondaries.all()) {
         if (!wanted.contains(kind.groupKind())) {
           kind.primaries().forget(id);
-          dropUnlessTracked(kind);
         }
       }
     }
@@ -118,12 +125,9 @@ public final class AnyKindEventSource<P extends HasMetadata>
     return followed;
   }
 
+  /** Only a tick drops a kind, so one that is soon tracked again is not listed again. */
   private void sweep(SecondaryKind<?> kind) {
     kind.primaries().forgetThoseThatAreGone();
-    dropUnlessTracked(kind);
-  }
-
-  private void dropUnlessTracked(SecondaryKind<?> kind) {
     synchronized (secondaries) {
       if (kind.primaries().isEmpty()) {
         secondaries.remove(kind);
@@ -165,10 +169,15 @@ public final class AnyKindEventSource<P extends HasMetadata>
     tracked(GroupVersionKind.of(written).groupKind()).awaitWrite(written);
   }
 
-  /** Returns copies of a primary's secondaries, of the kinds that it tracks. */
+  /**
+   * Returns copies of a primary's secondaries, of the kinds that it tracks.
+   *
+   * @throws IllegalStateException if {@link #track} has not been called for it
+   */
   @Override
   public Set<GenericKubernetesResource> getSecondaryResources(P primary) {
     ResourceID id = ResourceID.fromResource(primary);
+    checkState(tracking.contains(id), "The kinds of %s are not known; call track first", id);
     Set<GenericKubernetesResource> found = new HashSet<>();
     for (SecondaryKind<?> kind : secondaries.all()) {
       if (kind.primaries().contains(id)) {
@@ -191,6 +200,11 @@ public final class AnyKindEventSource<P extends HasMetadata>
   }
 
   @Override
+  public void onResourceDeleted(P primary) {
+    tracking.remove(ResourceID.fromResource(primary));
+  }
+
+  @Override
   public void start() {
     secondaries.start();
   }
@@ -205,7 +219,7 @@ public final class AnyKindEventSource<P extends HasMetadata>
     secondaries.stop();
   }
 
-  /** Lists each kind anew, and reconciles each primary that has a secondary. */
+  /** Lists each kind anew, and reconciles each primary that may have a secondary. */
   @Override
   public void changeNamespaces(Set<String> namespaces) {
     secondaries.moveTo(namespaces);

@@ -1,12 +1,16 @@
 package dev.restmapper.josdk;
 
+import dev.restmapper.cache.CachedObject;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Converts the objects of an event source, whose class is {@code type}. */
 record Conversion<R>(KubernetesSerialization serialization, Class<R> type) {
@@ -26,6 +30,13 @@ record Conversion<R>(KubernetesSerialization serialization, Class<R> type) {
     } catch (RuntimeException misfit) {
       return serialization.convertValue(fitting(fieldsOf(object), whole -> whole), type);
     }
+  }
+
+  /** Copies the objects that match. One that does not fit the class throws only if it matches. */
+  Stream<R> select(List<CachedObject> objects, Predicate<R> predicate) {
+    return objects.stream()
+        .filter(object -> predicate.test(whatFits(object.as(GenericKubernetesResource.class))))
+        .map(object -> object.as(type));
   }
 
   /** Tries each field alone, in the document that {@code inDocument} puts around it. */

@@ -4,7 +4,6 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Sets;
 import dev.restmapper.cache.CachedObject;
 import dev.restmapper.cache.DynamicResourceCache;
 import dev.restmapper.cache.KindView;
@@ -91,10 +90,7 @@ public final class DynamicEventSource<R extends HasMetadata, P extends HasMetada
                 new SecondaryEvents.Filters<R>(
                     onAddFilter, onUpdateFilter, onDeleteFilter, genericFilter),
             ownWrites,
-            object ->
-                Sets.union(
-                    toPrimaries.toPrimaryResourceIDs(object),
-                    relations.referrersOf(ResourceID.fromResource(object))),
+            object -> relations.primariesOf(object, toPrimaries),
             primaries::reconcile);
     boolean typed = options.type != GenericKubernetesResource.class;
     kind =
@@ -196,12 +192,12 @@ public final class DynamicEventSource<R extends HasMetadata, P extends HasMetada
 
   @Override
   public Stream<R> list(Predicate<R> predicate) {
-    return copies(read(KindView::list)).filter(predicate);
+    return conversion.select(read(KindView::list), predicate);
   }
 
   @Override
   public Stream<R> list(String namespace, Predicate<R> predicate) {
-    return copies(read(view -> view.list(namespace))).filter(predicate);
+    return conversion.select(read(view -> view.list(namespace)), predicate);
   }
 
   @Override
@@ -314,7 +310,7 @@ public final class DynamicEventSource<R extends HasMetadata, P extends HasMetada
     return true;
   }
 
-  /** Lists the kind anew, and reconciles each primary that has a secondary. */
+  /** Lists the kind anew, and reconciles each primary that may have a secondary. */
   @Override
   public void changeNamespaces(Set<String> namespaces) {
     if (secondaries.moveTo(namespaces)) {

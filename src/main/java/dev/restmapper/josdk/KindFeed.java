@@ -99,17 +99,13 @@ final class KindFeed implements AutoCloseable {
     do {
       status = awaitOutcome();
     } while (status.state() == CacheState.SYNCING && waited.elapsed().compareTo(timeout) < 0);
+    int readable = (int) view.lastKnown().list().stream().filter(KindFeed::isReadable).count();
     var unused =
-        adds.tryAcquire(
-            readable().size(), Scheduler.nanos(timeout.minus(waited.elapsed())), NANOSECONDS);
+        adds.tryAcquire(readable, Scheduler.nanos(timeout.minus(waited.elapsed())), NANOSECONDS);
   }
 
   /** A handler hears nothing of the others. */
-  private List<CachedObject> readable() {
-    return view.lastKnown().list().stream().filter(KindFeed::isReadable).toList();
-  }
-
-  private static boolean isReadable(CachedObject object) {
+  static boolean isReadable(CachedObject object) {
     try {
       object.json();
       return true;
@@ -139,20 +135,13 @@ final class KindFeed implements AutoCloseable {
 
   private List<CachedObject> of(HasMetadata primary, KindView objects) {
     List<CachedObject> found = objects.byIndex(BY_PRIMARY, key(ResourceID.fromResource(primary)));
-    // An object that cannot be read is in no index, and its owner must not take it for absent.
+    // An object that has never been mapped is in no index, and its owner must not miss it.
     if (primary.getMetadata().getUid() != null) {
       cache.ownedBy(primary).stream()
           .filter(child -> child.gvk().groupKind().equals(kind))
           .forEach(CachedObject::json);
     }
     return found;
-  }
-
-  /** Closes this for another to take over. The other cannot report what was deleted in between. */
-  void handOver() {
-    List<CachedObject> last = readable();
-    close();
-    last.forEach(object -> events.reconcilePrimariesOf(object.as(GenericKubernetesResource.class)));
   }
 
   @Override

@@ -2,17 +2,24 @@ package dev.restmapper.josdk;
 
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Sets;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.restmapper.cache.CachedObject;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.PrimaryToSecondaryMapper;
+import io.javaoperatorsdk.operator.processing.event.source.SecondaryToPrimaryMapper;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Each primary names its secondaries. What it named in its last read decides who hears of one. */
 final class NamedRelations<P extends HasMetadata> implements Relations<P> {
+  private static final Logger log = LoggerFactory.getLogger(DynamicEventSource.class);
+
   private final PrimaryToSecondaryMapper<P> toSecondaries;
 
   @GuardedBy("this")
@@ -46,7 +53,19 @@ final class NamedRelations<P extends HasMetadata> implements Relations<P> {
   }
 
   @Override
-  public synchronized Set<ResourceID> referrersOf(ResourceID secondary) {
+  public Set<ResourceID> primariesOf(
+      GenericKubernetesResource secondary,
+      SecondaryToPrimaryMapper<GenericKubernetesResource> toPrimaries) {
+    ResourceID id = ResourceID.fromResource(secondary);
+    try {
+      return Sets.union(referrersOf(id), toPrimaries.toPrimaryResourceIDs(secondary));
+    } catch (RuntimeException e) {
+      log.warn("secondaryToPrimary failed for {}; only those that name it hear of it", id, e);
+      return referrersOf(id);
+    }
+  }
+
+  private synchronized Set<ResourceID> referrersOf(ResourceID secondary) {
     return Set.copyOf(referrers.get(secondary));
   }
 

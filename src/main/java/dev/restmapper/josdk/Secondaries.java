@@ -63,9 +63,8 @@ final class Secondaries {
     if (old == null || others.equals(namespaces)) {
       return false;
     }
-    try (old) {
-      openLocked(others);
-    }
+    openLocked(others);
+    old.close();
     return true;
   }
 
@@ -84,6 +83,9 @@ final class Secondaries {
     }
     DynamicResourceCache opened = builder.build();
     opened.subscribeStatus((kind, status) -> find(kind).ifPresent(SecondaryKind::catchUpSoon));
+    opened.subscribeAll(
+        event ->
+            find(event.object().gvk().groupKind()).ifPresent(kind -> kind.noticeFailure(event)));
     namespaces = Set.copyOf(where);
     cache = opened;
     for (SecondaryKind<?> kind : kinds.values()) {

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.Maps;
 import dev.restmapper.DynamicRestMapper;
+import dev.restmapper.cache.CacheEvent;
 import dev.restmapper.cache.CacheState;
 import dev.restmapper.cache.CacheStatus;
 import dev.restmapper.cache.CacheUnavailableException;
@@ -11,10 +12,13 @@ import dev.restmapper.cache.CachedObject;
 import dev.restmapper.cache.DynamicResourceCache;
 import dev.restmapper.client.MappedKubernetesClient;
 import dev.restmapper.internal.kinds.Presence;
+import dev.restmapper.mapping.DiscoverySnapshot;
 import dev.restmapper.mapping.DiscoveryUnavailableException;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.mapping.GroupVersionKind;
 import dev.restmapper.mapping.NoMatchException;
+import dev.restmapper.mapping.RestMapping;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -23,12 +27,14 @@ import io.javaoperatorsdk.operator.health.InformerHealthIndicator;
 import io.javaoperatorsdk.operator.health.Status;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +52,10 @@ final class SecondaryKind<P extends HasMetadata> {
   private final DynamicRestMapper mapper;
   private final FollowedKind wanted;
   private final FollowedKind anyVersion;
+
+  /** The one of those two whose coming the mapper looks out for. It runs the background. */
+  private final FollowedKind awaited;
+
   private final boolean pinned;
   private final SecondaryEvents<?> events;
   private final Primaries<P, Standing> primaries;
@@ -90,6 +100,7 @@ final class SecondaryKind<P extends HasMetadata> {
     mapper = MappedKubernetesClient.wrap(client).mapper();
     wanted = new FollowedKind(client, mapper, gvk);
     anyVersion = wanted.inAnyVersion();
+    awaited = pinned ? wanted : anyVersion;
     rights = new Rights(client, Rights.TO_WATCH, () -> feed().namespaces());
   }
 
@@ -106,14 +117,28 @@ final class SecondaryKind<P extends HasMetadata> {
     KindFeed old = feed;
     feed = new KindFeed(cache, namespaces, groupKind(), events);
     overdue = false;
-    wanted.start(this::tick, this::catchUp);
     if (old != null) {
-      old.handOver();
+      old.close();
+      // The new cache cannot report what was deleted in between.
+      toldSomebody.add(Optional.empty());
+    }
+    awaited.start(this::tick, this::catchUp);
+    catchUpSoon();
+  }
+
+  /** A handler does not hear when an object becomes unreadable, nor when that is just undone. */
+  void noticeFailure(CacheEvent event) {
+    List<CachedObject> readable =
+        Stream.concat(event.previous().stream(), Stream.of(event.object()))
+            .filter(KindFeed::isReadable)
+            .toList();
+    if (event.previous().isPresent() && readable.size() == 1) {
+      events.reconcilePrimariesOf(readable.get(0).as(GenericKubernetesResource.class));
     }
   }
 
   void detach() {
-    wanted.stop();
+    awaited.stop();
     Optional.ofNullable(feed).ifPresent(KindFeed::close);
     feed = null;
     lastStanding = Optional.empty();
@@ -192,6 +217,8 @@ final class SecondaryKind<P extends HasMetadata> {
   void awaitWrite(HasMetadata written) {
     KindFeed present = feed();
     if (written.getMetadata() == null || present.covers(written.getMetadata().getNamespace())) {
+      // This fails at once for a kind that is overdue.
+      var unused = read(null, (objects, standing) -> standing);
       present.awaitWrite(written);
     }
   }
@@ -244,7 +271,11 @@ final class SecondaryKind<P extends HasMetadata> {
   }
 
   private Standing settleServed(KindFeed present) {
-    var versions = mapper.current().orElseThrow().mappingsFor(groupKind());
+    DiscoverySnapshot latest = mapper.current().orElseThrow();
+    if (latest.find(groupKind()).isEmpty()) {
+      return settleAbsent(present);
+    }
+    List<RestMapping> versions = latest.mappingsFor(groupKind());
     if (lacksPinnedVersion()) {
       return new Standing(versions, CacheState.UNSUPPORTED, Set.of());
     }
@@ -259,11 +290,17 @@ final class SecondaryKind<P extends HasMetadata> {
     // With no limit to the namespaces, each read adds its own to those that are tried.
     boolean isPartial =
         status.state() == CacheState.PARTIAL && !Namespaces.areAll(present.namespaces());
-    return new Standing(versions, status.state(), isPartial ? status.namespaces() : Set.of());
+    Standing standing =
+        new Standing(versions, status.state(), isPartial ? status.namespaces() : Set.of());
+    if (standing.isForbidden()) {
+      // A review that fails is an outage, whose end the primaries have to hear of.
+      var unused = isRefusalConfirmed(standing);
+    }
+    return standing;
   }
 
   void catchUpSoon() {
-    wanted.catchUpSoon();
+    awaited.catchUpSoon();
   }
 
   private void catchUp() {

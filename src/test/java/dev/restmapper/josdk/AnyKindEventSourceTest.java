@@ -19,6 +19,7 @@ import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.Interceptor;
 import io.javaoperatorsdk.operator.health.Status;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -175,7 +176,7 @@ class AnyKindEventSourceTest extends OnTheMock {
     admin.resource(widgets).create();
     Shop a = shop("a", WIDGET);
     Shop b = shop("b", CONFIG_MAP);
-    putWidget(admin, widgets, "w", a);
+    var written = putWidget(admin, widgets, "w", a).get();
     server.expect().get().withPath("/down").andReturn(503, "").always();
     AtomicBoolean down = new AtomicBoolean(true);
     Interceptor divert =
@@ -197,6 +198,7 @@ class AnyKindEventSourceTest extends OnTheMock {
         assertThatThrownBy(() -> operator.source.get(WIDGET, "default", "w"))
             .isInstanceOf(KubernetesClientException.class)
             .hasMessageContaining("503");
+        assertThatThrownBy(() -> operator.source.awaitWrite(written)).hasMessageContaining("503");
       }
       assertThat(operator.source.getStatus()).isEqualTo(Status.UNKNOWN);
       assertThat(operator.isHealthy()).isTrue();
@@ -220,6 +222,40 @@ class AnyKindEventSourceTest extends OnTheMock {
       operator.awaitSeen("b", List.of("n"));
       admin.configMaps().inNamespace("default").withName("m").delete();
       operator.awaitSeen("a", List.of());
+    }
+  }
+
+  @Test
+  void aKindThatIsDroppedAndTrackedAgainInOneReconcileCausesNoLoop() {
+    shop("a", CONFIG_MAP);
+    operator.dropsFirst = true;
+    operator.reads = false;
+    try (var running = operator.start(stock())) {
+      // The second tells it that the kind has been listed.
+      Waits.until(() -> operator.reconciles.size() >= 2);
+      Waits.holds(Duration.ofSeconds(1), () -> assertThat(operator.reconciles).hasSize(2));
+    }
+  }
+
+  @Test
+  void aPrimaryThatHasNotSaidItsKindsIsNotToldThatItHasNoSecondaries() {
+    Shop elsewhere = Shop.create(admin, "unwatched", "a");
+    try (var running = operator.start(stock())) {
+      assertThatIllegalStateException()
+          .isThrownBy(() -> operator.source.getSecondaryResources(elsewhere))
+          .withMessageContaining("call track first");
+    }
+  }
+
+  @Test
+  void aChangeOfNamespacesThatIsRefusedLeavesItWorking() {
+    Shop a = shop("a", CONFIG_MAP);
+    try (var running = operator.start(stock())) {
+      operator.awaitSeen("a", List.of());
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> operator.source.changeNamespaces(Set.of("Not a name")));
+      operator.source.awaitWrite(putConfigMap("m", a, "1"));
+      operator.awaitSeen("a", List.of("m"));
     }
   }
 }

@@ -16,6 +16,7 @@ final class AnyKindOperator extends ShopOperator {
   final Map<String, Set<GroupKind>> kinds = new ConcurrentHashMap<>();
   UnaryOperator<AnyKindEventSource.Builder<Shop>> options = UnaryOperator.identity();
   boolean reads = true;
+  boolean dropsFirst;
   AnyKindEventSource<Shop> source;
 
   @Override
@@ -27,6 +28,9 @@ final class AnyKindOperator extends ShopOperator {
   @Override
   Object look(Context<Shop> context) {
     Shop shop = context.getPrimaryResource();
+    if (dropsFirst) {
+      source.track(shop, Set.of());
+    }
     source.track(shop, kinds.get(shop.getMetadata().getName()));
     return !reads
         ? "nothing"

@@ -102,10 +102,14 @@ class DynamicEventSourceTest extends OnTheMock {
     Shop a = Shop.create(admin, "default", "a");
     putWidget(admin, widgets, "bad", a, w -> w.setAdditionalProperty("spec", Map.of("size", "x")));
     putWidget(admin, widgets, "good", Shop.create(admin, "default", "b"));
-    try (var operator = SourceOperator.typed().start(stock())) {
+    SourceOperator operator = SourceOperator.typed();
+    try (var running = operator.start(stock())) {
       operator.awaitError("a");
       operator.awaitSeen("b", List.of("good"));
       assertThat(operator.isHealthy()).isTrue();
+      assertThat(operator.source.list(w -> w.getMetadata().getName().equals("good"))).hasSize(1);
+      assertThatThrownBy(() -> operator.source.list().toList())
+          .hasMessageContaining("Widget default/bad");
     }
   }
 
@@ -379,6 +383,49 @@ class DynamicEventSourceTest extends OnTheMock {
       assertThat(source.informerHealthIndicators().get("default").hasSynced()).isTrue();
       assertThatThrownBy(() -> source.get(new ResourceID("w", "other")))
           .hasMessageContaining("leaves out other");
+    }
+  }
+
+  @Test
+  void aPrimaryHearsWhenItsObjectBecomesUnreadableAndWhenThatIsUndone() {
+    admin.resource(widgets).create();
+    Shop shop = Shop.create(admin, "default", "a");
+    putWidget(admin, widgets, "w", shop);
+    SourceOperator operator =
+        new SourceOperator(
+            context -> {
+              var source = DynamicEventSource.builder(Widget.class, context).build();
+              source.addIndexer(
+                  "fussy", w -> w.getSpec() == null ? List.of() : List.of(w.getSpec().shop()));
+              return source;
+            });
+    try (var running = operator.start(stock())) {
+      operator.awaitSeen("a", List.of("w"));
+      putWidget(admin, widgets, "w", shop, w -> w.setAdditionalProperty("spec", Map.of("size", 1)));
+      operator.awaitError("a");
+      putWidget(admin, widgets, "w", shop);
+      operator.awaitSeen("a", List.of("w"));
+    }
+  }
+
+  @Test
+  void aMapperThatThrowsKeepsNothingFromAPrimaryThatNamesTheObject() {
+    admin.resource(widgets).create();
+    Shop shop = Shop.create(admin, "default", "a");
+    SourceOperator operator =
+        new SourceOperator(
+            context ->
+                DynamicEventSource.builder(Widget.class, context)
+                    .primaryToSecondary(primary -> Set.of(new ResourceID("w", "default")))
+                    .secondaryToPrimary(w -> Set.of(new ResourceID(w.getSpec().shop())))
+                    .build());
+    try (var running = operator.start(stock())) {
+      operator.awaitSeen("a", List.of());
+      putWidget(admin, widgets, "w", shop);
+      operator.awaitSeen("a", List.of("w"));
+      operator.controller.changeNamespaces("default", "second");
+      Shop.create(admin, "second", "b");
+      operator.awaitSeen("b", List.of("w"));
     }
   }
 }

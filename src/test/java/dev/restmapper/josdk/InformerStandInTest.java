@@ -17,6 +17,7 @@ import io.javaoperatorsdk.operator.health.Status;
 import io.javaoperatorsdk.operator.processing.dependent.kubernetes.CRUDKubernetesDependentResource;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -233,6 +234,17 @@ class InformerStandInTest extends OnTheMock {
         assertThat(operator.everSeen).containsOnly(List.of("w"));
         assertThat(operator.isHealthy()).isTrue();
       }
+    }
+  }
+
+  @Test
+  void aGenericSourceDoesNotKeepLookingForARetiredVersion() {
+    admin.resource(onlyV2).create();
+    putWidget(admin, onlyV2, "w", Shop.create(admin, "default", "a"));
+    try (var operator = SourceOperator.generic().start(stock())) {
+      operator.awaitSeen("a", List.of("w"));
+      requests.clear();
+      Waits.holds(Duration.ofSeconds(7), () -> assertThat(discoveryRequests()).isEmpty());
     }
   }
 
