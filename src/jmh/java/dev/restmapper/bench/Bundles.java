@@ -5,16 +5,17 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.math.Quantiles;
+import dev.restmapper.cache.CacheEvent;
+import dev.restmapper.cache.DynamicResourceCache;
 import dev.restmapper.client.MappedKubernetesClient;
 import dev.restmapper.examples.Bundle;
 import dev.restmapper.examples.BundleReconciler;
+import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.support.Clients;
 import dev.restmapper.support.Crds;
 import dev.restmapper.testing.DiscoveryMockServer;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.Watcher;
-import io.fabric8.kubernetes.client.WatcherException;
 import io.javaoperatorsdk.operator.Operator;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,7 +32,7 @@ final class Bundles {
   private static final int OBJECTS = 10;
   private static final int KINDS = 50;
   private static final int REPAIRS = 101;
-  private static final Duration REST = Duration.ofSeconds(120);
+  private static final Duration REST = Duration.ofMinutes(2);
   private static final String GROUP = "parts.example.com";
 
   private final KubernetesClient admin;
@@ -100,16 +101,21 @@ final class Bundles {
     } while (requests.stream().anyMatch(request -> request.startsWith("PATCH")));
   }
 
-  /** Each watch is renewed at least once in this time, and no more than twice. */
+  /** A watch is renewed about once a minute, so a second one of a path would show in the count. */
   private List<String> atRest() throws InterruptedException {
     requests.clear();
     Thread.sleep(REST.toMillis());
     List<String> sent = List.copyOf(requests);
     List<String> renewals = sent.stream().filter(request -> request.contains("watch=")).toList();
-    long watches = renewals.stream().map(request -> request.split("\\?", 2)[0]).distinct().count();
+    long watches =
+        renewals.stream()
+            .filter(request -> request.contains(GROUP))
+            .map(request -> request.split("\\?", 2)[0])
+            .distinct()
+            .count();
     long polls = sent.stream().filter(Clients::isDiscovery).count();
     return List.of(
-        "| Watched paths | %d |".formatted(watches),
+        "| Paths of members that are watched | %d |".formatted(watches),
         "| Requests in %d quiet seconds: renewals, discovery, others | %d, %d, %d |"
             .formatted(
                 REST.toSeconds(), renewals.size(), polls, sent.size() - renewals.size() - polls));
@@ -117,17 +123,20 @@ final class Bundles {
 
   private String repairs() throws InterruptedException {
     List<Double> millis = new ArrayList<>();
-    for (int i = 0; i < REPAIRS; i++) {
-      var member = admin.resource(part(i * 9, i % OBJECTS));
-      Semaphore adds = new Semaphore(0);
-      try (var watch = member.watch(countingAdds(adds))) {
-        checkState(adds.tryAcquire(60, SECONDS), "The object is missing");
+    Semaphore adds = new Semaphore(0);
+    var mapper = MappedKubernetesClient.wrap(admin).mapper();
+    try (var observer = DynamicResourceCache.builder(admin, mapper).build()) {
+      observer.subscribeAll(
+          event ->
+              adds.release(event.type() == CacheEvent.Type.ADDED && !event.isInitial() ? 1 : 0));
+      IntStream.range(0, KINDS).forEach(i -> observer.warmUp(new GroupKind(GROUP, "Part" + i)));
+      for (int i = 0; i < REPAIRS; i++) {
+        awaitNoWrites(Duration.ofMillis(200));
         Stopwatch time = Stopwatch.createStarted();
-        member.delete();
+        checkState(admin.resource(part(i * 9, i % OBJECTS)).delete().size() == 1, "No such object");
         checkState(adds.tryAcquire(60, SECONDS), "The object was not repaired");
         millis.add(time.elapsed().toNanos() / 1e6);
       }
-      awaitNoWrites(Duration.ofMillis(150));
     }
     var percentiles = Quantiles.percentiles().indexes(10, 50, 90).compute(millis);
     return String.format(
@@ -136,17 +145,5 @@ final class Bundles {
         percentiles.get(50),
         percentiles.get(10),
         percentiles.get(90));
-  }
-
-  private static Watcher<GenericKubernetesResource> countingAdds(Semaphore adds) {
-    return new Watcher<>() {
-      @Override
-      public void eventReceived(Action action, GenericKubernetesResource object) {
-        adds.release(action == Action.ADDED ? 1 : 0);
-      }
-
-      @Override
-      public void onClose(WatcherException cause) {}
-    };
   }
 }

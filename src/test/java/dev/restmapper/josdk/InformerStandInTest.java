@@ -111,7 +111,7 @@ class InformerStandInTest extends OnTheMock {
     Shop.create(admin, "default", "a");
     try (var operator = new Writing().start(stock())) {
       operator.awaitSeen("a", "every size");
-      staysTrue(() -> assertThat(operator.reconciles).containsExactly("a"));
+      staysTrue(() -> assertThat(requests).filteredOn(r -> r.startsWith("PATCH")).hasSize(30));
     }
   }
 
