@@ -147,7 +147,8 @@ class InformerStandInTest extends OnTheMock {
     try (var operator = new ByNameIfServed().start(watching())) {
       operator.awaitSeen("a", 0);
       admin.resource(widgets).create();
-      operator.awaitSeen("a", 1);
+      // The condition and the source each ask for a reconcile, which the SDK may merge.
+      Waits.untilPasses(() -> assertThat(operator.lastSeenBy("a")).isIn(1, 2));
       assertThat(operator.errors).isEmpty();
       assertThat(requests).filteredOn(r -> r.matches(".*/widgets\\?.*watch=.*")).hasSize(1);
     }
