@@ -34,6 +34,8 @@
     <spring.version>6.2.19</spring.version>
     <excludedGroups>slow,soak</excludedGroups>
     <faults.long>false</faults.long>
+    <!-- In JVMs this short-lived, the optimizing compiler costs more time than it saves. -->
+    <test.jvm>-XX:TieredStopAtLevel=1</test.jvm>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-test-sources/.*</errorprone>
   </properties>
 
@@ -260,7 +262,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <!-- The small heap is part of the tests of oversized bodies. -->
-        <configuration><argLine>-Xmx256m</argLine></configuration>
+        <configuration><argLine>-Xmx256m ${test.jvm}</argLine></configuration>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
@@ -268,6 +270,7 @@
         <configuration>
           <!-- Named, so that the goal tests the jar even when it is run on its own. -->
           <classesDirectory>${project.build.directory}/${project.build.finalName}.jar</classesDirectory>
+          <argLine>${test.jvm}</argLine>
           <systemPropertyVariables><faults.long>${faults.long}</faults.long></systemPropertyVariables>
         </configuration>
         <executions>

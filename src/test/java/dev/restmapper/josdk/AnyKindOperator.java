@@ -4,6 +4,7 @@ import dev.restmapper.mapping.GroupKind;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import java.util.List;
 import java.util.Map;
@@ -26,12 +27,16 @@ final class AnyKindOperator extends ShopOperator {
   }
 
   @Override
-  Object look(Context<Shop> context) {
-    Shop shop = context.getPrimaryResource();
+  public UpdateControl<Shop> reconcile(Shop shop, Context<Shop> context) {
     if (dropsFirst) {
       source.track(shop, Set.of());
     }
     source.track(shop, kinds.get(shop.getMetadata().getName()));
+    return super.reconcile(shop, context);
+  }
+
+  @Override
+  Object look(Context<Shop> context) {
     return !reads
         ? "nothing"
         : context.getSecondaryResources(GenericKubernetesResource.class).stream()

@@ -94,25 +94,28 @@ final class DependentOperators {
         .build();
   }
 
-  public static final class Password extends CRUDNoGCKubernetesDependentResource<Secret, Shop> {
+  public static final class Password extends CRUDNoGCKubernetesDependentResource<Secret, Shop>
+      implements OnAnySdk<Secret, Shop> {
     public Password() {
       super(Secret.class);
     }
 
     @Override
-    protected Secret desired(Shop shop, Context<Shop> context) {
+    public Secret desired(Shop shop, Context<Shop> context) {
       return new SecretBuilder().withMetadata(namedAfter(shop)).build();
     }
   }
 
   public static final class Account extends KubernetesDependentResource<ServiceAccount, Shop>
-      implements Creator<ServiceAccount, Shop>, GarbageCollected<Shop> {
+      implements Creator<ServiceAccount, Shop>,
+          GarbageCollected<Shop>,
+          OnAnySdk<ServiceAccount, Shop> {
     public Account() {
       super(ServiceAccount.class);
     }
 
     @Override
-    protected ServiceAccount desired(Shop shop, Context<Shop> context) {
+    public ServiceAccount desired(Shop shop, Context<Shop> context) {
       return new ServiceAccountBuilder().withMetadata(namedAfter(shop)).build();
     }
   }
@@ -151,13 +154,13 @@ final class DependentOperators {
 
   @KubernetesDependent(informer = @Informer(name = "a name of its own"))
   public static final class Typed extends KubernetesDependentResource<Widget, Shop>
-      implements Creator<Widget, Shop>, GarbageCollected<Shop> {
+      implements Creator<Widget, Shop>, GarbageCollected<Shop>, OnAnySdk<Widget, Shop> {
     public Typed() {
       super(Widget.class);
     }
 
     @Override
-    protected Widget desired(Shop shop, Context<Shop> context) {
+    public Widget desired(Shop shop, Context<Shop> context) {
       Widget widget = new Widget();
       widget.setMetadata(namedAfter(shop));
       return widget;
@@ -165,13 +168,15 @@ final class DependentOperators {
   }
 
   public static final class Generic extends GenericKubernetesDependentResource<Shop>
-      implements Creator<GenericKubernetesResource, Shop>, GarbageCollected<Shop> {
+      implements Creator<GenericKubernetesResource, Shop>,
+          GarbageCollected<Shop>,
+          OnAnySdk<GenericKubernetesResource, Shop> {
     public Generic() {
       super(new GroupVersionKind(Widget.KIND.apiVersion(), "Widget"));
     }
 
     @Override
-    protected GenericKubernetesResource desired(Shop shop, Context<Shop> context) {
+    public GenericKubernetesResource desired(Shop shop, Context<Shop> context) {
       return Crds.object(
           Widget.KIND.apiVersion(),
           "Widget",

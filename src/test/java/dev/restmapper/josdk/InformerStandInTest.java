@@ -56,7 +56,8 @@ class InformerStandInTest extends OnTheMock {
   }
 
   /** It wants another size each time, so each of its own writes would cause the next. */
-  public static final class Restless extends CRUDKubernetesDependentResource<Widget, Shop> {
+  public static final class Restless extends CRUDKubernetesDependentResource<Widget, Shop>
+      implements OnAnySdk<Widget, Shop> {
     private final AtomicInteger size = new AtomicInteger();
 
     public Restless() {
@@ -69,7 +70,7 @@ class InformerStandInTest extends OnTheMock {
     }
 
     @Override
-    protected Widget desired(Shop shop, Context<Shop> context) {
+    public Widget desired(Shop shop, Context<Shop> context) {
       Widget widget = widgetOf(shop, size.incrementAndGet());
       widget.getMetadata().getOwnerReferences().clear();
       return widget;
