@@ -275,6 +275,18 @@ public final class DynamicEventSource<R extends HasMetadata, P extends HasMetada
     return target;
   }
 
+  /** Does nothing: it is a callback of the SDK's informer, which this source does not run. */
+  @Override
+  public void onAdd(R object) {}
+
+  /** Does nothing, as {@link #onAdd}. */
+  @Override
+  public void onUpdate(R before, R after) {}
+
+  /** Does nothing, as {@link #onAdd}. */
+  @Override
+  public synchronized void onDelete(R object, boolean finalStateUnknown) {}
+
   /** Returns unhealthy only while the kind is served, but cannot be watched in its version. */
   @Override
   public Status getStatus() {
