@@ -461,6 +461,7 @@
         <excludedGroups/>
         <it.test>SoakIT,LargeRestartIT,HighAvailabilityIT,CacheFaultsIT,CacheStartsTest,*DifferentialIT</it.test>
         <faults.long>true</faults.long>
+        <test.jvm/>
       </properties>
     </profile>
     <profile>
