@@ -3,6 +3,7 @@ package dev.restmapper.josdk;
 import dev.restmapper.cache.CachedObject;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,8 +36,19 @@ record Conversion<R>(KubernetesSerialization serialization, Class<R> type) {
   /** Copies the objects that match. One that does not fit the class throws only if it matches. */
   Stream<R> select(List<CachedObject> objects, Predicate<R> predicate) {
     return objects.stream()
-        .filter(object -> predicate.test(whatFits(object.as(GenericKubernetesResource.class))))
-        .map(object -> object.as(type));
+        .flatMap(object -> copyUnlessLeftOut(object, predicate))
+        .filter(predicate);
+  }
+
+  private Stream<R> copyUnlessLeftOut(CachedObject object, Predicate<R> predicate) {
+    try {
+      return Stream.of(object.as(type));
+    } catch (KubernetesClientException misfit) {
+      if (predicate.test(whatFits(object.as(GenericKubernetesResource.class)))) {
+        throw misfit;
+      }
+      return Stream.empty();
+    }
   }
 
   /** Tries each field alone, in the document that {@code inDocument} puts around it. */

@@ -51,10 +51,6 @@ record SecondaryEvents<R>(
     return Objects.requireNonNullElse(ApiVersionUtil.trimGroupOrNull(apiVersion), "");
   }
 
-  void reconcile(ResourceID primary) {
-    reconciler.accept(primary);
-  }
-
   void reconcilePrimariesOf(GenericKubernetesResource object) {
     toPrimaries.toPrimaryResourceIDs(object).forEach(reconciler);
   }

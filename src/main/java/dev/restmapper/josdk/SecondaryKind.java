@@ -34,7 +34,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -128,12 +127,10 @@ final class SecondaryKind<P extends HasMetadata> {
 
   /** A handler does not hear when an object becomes unreadable, nor when that is just undone. */
   void noticeFailure(CacheEvent event) {
-    List<CachedObject> readable =
-        Stream.concat(event.previous().stream(), Stream.of(event.object()))
-            .filter(KindFeed::isReadable)
-            .toList();
-    if (event.previous().isPresent() && readable.size() == 1) {
-      events.reconcilePrimariesOf(readable.get(0).as(GenericKubernetesResource.class));
+    CachedObject before = event.previous().orElse(null);
+    if (before != null && KindFeed.isReadable(before) != KindFeed.isReadable(event.object())) {
+      CachedObject readable = KindFeed.isReadable(before) ? before : event.object();
+      events.reconcilePrimariesOf(readable.as(GenericKubernetesResource.class));
     }
   }
 
@@ -309,7 +306,7 @@ final class SecondaryKind<P extends HasMetadata> {
     if (toldSomebody.removeIf(told -> !told.equals(Optional.of(standing)))) {
       context.getPrimaryCache().keys().forEach(outdated::add);
     }
-    outdated.forEach(events::reconcile);
+    outdated.forEach(events.reconciler());
   }
 
   private void tick() {
