@@ -53,6 +53,14 @@ class AnyKindEventSourceTest extends OnTheMock {
     return admin.resource(map).serverSideApply();
   }
 
+  private void awaitRest() {
+    Waits.untilPasses(
+        () -> {
+          operator.reconciles.clear();
+          staysTrue(() -> assertThat(operator.reconciles).isEmpty());
+        });
+  }
+
   @Test
   void primariesShareOneWatchOfAKindAndHearOnlyOfTheKindsThatTheyTrack() {
     admin.resource(widgets).create();
@@ -63,11 +71,7 @@ class AnyKindEventSourceTest extends OnTheMock {
       operator.awaitSeen("b", List.of());
       putConfigMap("of-b", b, "1");
       operator.awaitSeen("b", List.of("of-b"));
-      Waits.untilPasses(
-          () -> {
-            operator.reconciles.clear();
-            staysTrue(() -> assertThat(operator.reconciles).isEmpty());
-          });
+      awaitRest();
       requests.clear();
 
       putWidget(admin, widgets, "untracked", b);
@@ -218,6 +222,8 @@ class AnyKindEventSourceTest extends OnTheMock {
     putConfigMap("n", b, "1");
     try (var running = operator.start(stock())) {
       operator.awaitSeen("a", List.of("m"));
+      // The SDK never again reconciles a primary whose reconcile ends during the change.
+      awaitRest();
       operator.controller.changeNamespaces("default", "second");
       operator.awaitSeen("b", List.of("n"));
       admin.configMaps().inNamespace("default").withName("m").delete();
