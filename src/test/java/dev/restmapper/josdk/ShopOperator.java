@@ -13,6 +13,7 @@ import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ErrorStatusUpdateControl;
 import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.Controller;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import java.time.Duration;
 import java.util.List;
@@ -45,12 +46,14 @@ abstract class ShopOperator implements Reconciler<Shop>, AutoCloseable {
   /** It works in the default namespace, and closes the client. */
   ShopOperator start(
       KubernetesClient client, Consumer<ControllerConfigurationOverrider<Shop>> options) {
+    ShopsFirst shopsFirst = new ShopsFirst();
     // The SDK exits the JVM if the client closes while a reconcile is starting an informer.
     operator =
         new Operator(
             service ->
                 service
                     .withKubernetesClient(client)
+                    .withMetrics(shopsFirst)
                     .withCloseClientOnStop(false)
                     .withReconciliationTerminationTimeout(Duration.ofSeconds(5)));
     controller =
@@ -62,6 +65,7 @@ abstract class ShopOperator implements Reconciler<Shop>, AutoCloseable {
                         .settingNamespace("default")
                         .withGenerationAware(false)
                         .withRetry(GenericRetry.noRetry())));
+    shopsFirst.holdBack((Controller<Shop>) controller);
     operator.start();
     return this;
   }
