@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.api.reconciler.ResourceOperations;
 import io.javaoperatorsdk.operator.api.reconciler.Workflow;
 import io.javaoperatorsdk.operator.api.reconciler.dependent.Dependent;
 import io.javaoperatorsdk.operator.health.Status;
@@ -102,17 +103,50 @@ class InformerStandInTest extends OnTheMock {
     }
   }
 
-  @Test
-  void aReadSeesWhatResourceOperationsWroteAndTheWriteCausesNoReconcile() {
+  private static final class WritingElsewhere extends WithNamedSource {
+    @Override
+    Object look(Context<Shop> context) {
+      Widget widget = widgetOf(context.getPrimaryResource(), 1);
+      widget.setMetadata(
+          new ObjectMetaBuilder().withNamespace("kube-system").withName("w").build());
+      return context.resourceOperations().serverSideApply(widget).getSpec().size();
+    }
+  }
+
+  private static void assumeResourceOperations() {
     assumeTrue(
         Arrays.stream(Context.class.getMethods())
             .anyMatch(method -> method.getName().equals("resourceOperations")),
         "The SDK has resourceOperations() from 5.3 on");
+  }
+
+  @Test
+  void aReadSeesWhatResourceOperationsWroteAndTheWriteCausesNoReconcile() {
+    assumeResourceOperations();
     admin.resource(widgets).create();
     Shop.create(admin, "default", "a");
     try (var operator = new Writing().start(stock())) {
       operator.awaitSeen("a", "every size");
       staysTrue(() -> assertThat(requests).filteredOn(r -> r.startsWith("PATCH")).hasSize(30));
+    }
+  }
+
+  @Test
+  void aWriteOutsideTheControllersNamespacesFailsOnlyWhereTheSdkReadsFirst() {
+    assumeResourceOperations();
+    boolean readsFirst =
+        Arrays.stream(ResourceOperations.class.getClasses())
+            .anyMatch(nested -> nested.getSimpleName().equals("Options"));
+    admin.resource(widgets).create();
+    Shop.create(admin, "default", "a");
+    try (var operator = new WritingElsewhere().start(stock())) {
+      if (readsFirst) {
+        operator.awaitError("a");
+        assertThat(operator.errors.get(0)).hasMessageContaining("leaves out kube-system");
+      } else {
+        operator.awaitSeen("a", 1);
+      }
+      assertThat(requests).filteredOn(r -> r.startsWith("PATCH")).hasSize(readsFirst ? 0 : 1);
     }
   }
 
