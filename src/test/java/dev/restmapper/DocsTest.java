@@ -32,6 +32,8 @@ class DocsTest {
       import io.javaoperatorsdk.operator.Operator; import io.javaoperatorsdk.operator.api.reconciler.*;
       import io.javaoperatorsdk.operator.processing.event.source.EventSource;
       import io.javaoperatorsdk.operator.api.reconciler.dependent.Dependent;
+      import io.javaoperatorsdk.operator.processing.dependent.kubernetes.GenericKubernetesDependentResource;
+      import io.fabric8.kubernetes.api.model.HasMetadata;
       import java.io.*; import java.time.*; import java.util.*;
       import org.junit.jupiter.api.Test; import org.junit.jupiter.api.extension.ExtendWith;
       class Snippet {

@@ -278,8 +278,16 @@ public final class AnyKindEventSource<P extends HasMetadata>
       return this;
     }
 
-    /** {@return the source; it sends nothing until a primary tracks a kind} */
+    /**
+     * Builds the source. It sends nothing until a primary tracks a kind.
+     *
+     * @return the source
+     * @throws IllegalStateException if the controller's workflow has a generic dependent that does
+     *     not override {@code getSecondaryResource}, and so could mistake a tracked object for its
+     *     own
+     */
     public AnyKindEventSource<P> build() {
+      GenericDependents.checkEachFindsItsOwn(context.getControllerConfiguration());
       return new AnyKindEventSource<>(this);
     }
   }

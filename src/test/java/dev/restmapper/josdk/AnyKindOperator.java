@@ -13,7 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 
 /** An operator that tracks some kinds for each shop, and notes the sorted names of its objects. */
-final class AnyKindOperator extends ShopOperator {
+class AnyKindOperator extends ShopOperator {
   final Map<String, Set<GroupKind>> kinds = new ConcurrentHashMap<>();
   UnaryOperator<AnyKindEventSource.Builder<Shop>> options = UnaryOperator.identity();
   boolean reads = true;

@@ -167,7 +167,7 @@ final class DependentOperators {
     }
   }
 
-  public static final class Generic extends GenericKubernetesDependentResource<Shop>
+  public static class Generic extends GenericKubernetesDependentResource<Shop>
       implements Creator<GenericKubernetesResource, Shop>,
           GarbageCollected<Shop>,
           OnAnySdk<GenericKubernetesResource, Shop> {
