@@ -32,6 +32,7 @@ final class GenericDependents {
     }
   }
 
+  /** Whether a class below the SDK's generic dependent declares {@code getSecondaryResource}. */
   private static boolean hasOwnSearch(Class<?> type) {
     return Arrays.stream(type.getMethods())
         .filter(method -> method.getName().equals("getSecondaryResource"))

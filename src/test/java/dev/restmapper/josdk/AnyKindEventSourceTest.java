@@ -10,8 +10,6 @@ import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.support.Clients;
 import dev.restmapper.support.Crds;
 import dev.restmapper.support.Waits;
-import io.fabric8.kubernetes.api.model.ConfigMap;
-import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.http.BasicBuilder;
@@ -38,19 +36,6 @@ class AnyKindEventSourceTest extends OnTheMock {
   private Shop shop(String name, GroupKind... kinds) {
     operator.kinds.put(name, Set.of(kinds));
     return Shop.create(admin, "default", name);
-  }
-
-  private ConfigMap putConfigMap(String name, Shop owner, String value) {
-    ConfigMap map =
-        new ConfigMapBuilder()
-            .withNewMetadata()
-            .withNamespace(owner.getMetadata().getNamespace())
-            .withName(name)
-            .endMetadata()
-            .addToData("key", value)
-            .build();
-    map.addOwnerReference(owner);
-    return admin.resource(map).serverSideApply();
   }
 
   private void awaitRest() {

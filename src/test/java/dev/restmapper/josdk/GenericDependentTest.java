@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.restmapper.mapping.GroupKind;
 import dev.restmapper.support.Crds;
 import dev.restmapper.support.Waits;
-import io.fabric8.kubernetes.api.model.ConfigMap;
-import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
@@ -56,15 +54,7 @@ class GenericDependentTest extends OnTheMock {
   @Test
   void oneThatReadsItsOwnSourceIgnoresATrackedObjectOfTheSameName() {
     CustomResourceDefinition widgets = admin.resource(Widget.crd("widgets")).create();
-    ConfigMap namesake =
-        new ConfigMapBuilder()
-            .withNewMetadata()
-            .withNamespace("default")
-            .withName("a")
-            .endMetadata()
-            .build();
-    namesake.addOwnerReference(Shop.create(admin, "default", "a"));
-    admin.resource(namesake).create();
+    putConfigMap("a", Shop.create(admin, "default", "a"), "1");
     var widget =
         admin
             .genericKubernetesResources(Crds.mapping(widgets).toContext())

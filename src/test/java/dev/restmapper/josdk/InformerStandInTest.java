@@ -134,6 +134,7 @@ class InformerStandInTest extends OnTheMock {
   @Test
   void aWriteOutsideTheControllersNamespacesFailsOnlyWhereTheSdkReadsFirst() {
     assumeResourceOperations();
+    // SDK 5.5 has these options, and by default compares a write with the cached object.
     boolean readsFirst =
         Arrays.stream(ResourceOperations.class.getClasses())
             .anyMatch(nested -> nested.getSimpleName().equals("Options"));

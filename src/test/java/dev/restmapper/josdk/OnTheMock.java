@@ -4,6 +4,8 @@ import dev.restmapper.client.MappedKubernetesClient;
 import dev.restmapper.support.Clients;
 import dev.restmapper.support.Waits;
 import dev.restmapper.testing.DiscoveryMockServer;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
 import java.util.List;
@@ -42,6 +44,19 @@ abstract class OnTheMock {
   /** A client that sees each change at once. */
   MappedKubernetesClient watching() {
     return MappedKubernetesClient.wrap(stock(), options -> options.watchCrds());
+  }
+
+  ConfigMap putConfigMap(String name, Shop owner, String value) {
+    ConfigMap map =
+        new ConfigMapBuilder()
+            .withNewMetadata()
+            .withNamespace(owner.getMetadata().getNamespace())
+            .withName(name)
+            .endMetadata()
+            .addToData("key", value)
+            .build();
+    map.addOwnerReference(owner);
+    return admin.resource(map).serverSideApply();
   }
 
   List<String> discoveryRequests() {
